@@ -1,0 +1,1 @@
+"""The races, one module for each part of the product. Peers are imported inside a race."""

@@ -1,0 +1,86 @@
+"""Labels as sorted classes and a class number for each row."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from workings.arrays import Array, Ints
+from workings.encoding.columns import is_gap
+from workings.errors import DataError
+
+MAX_CLASSES = 10_000
+
+
+def label_array(y: Any) -> Array:
+    """The labels as a flat array of their own type."""
+    if y is None:
+        raise DataError("A classifier requires y to be passed, but the target y is None.")
+    labels = np.asarray(y)
+    if labels.dtype.kind == "U" and isinstance(y, list | tuple) and labels.ndim == 1:  # noqa: SIM102
+        if not all(isinstance(label, str) for label in y):  # NumPy would spell NaN as "nan"
+            labels = np.array(y, dtype=object)
+    if labels.ndim == 2 and labels.shape[1] == 1:
+        from sklearn.exceptions import DataConversionWarning
+
+        message = "A column-vector y was passed when a 1d array was expected; it was flattened."
+        warnings.warn(message, DataConversionWarning, stacklevel=2)
+        labels = labels[:, 0]
+    if labels.ndim != 1:
+        raise DataError(f"y should be a 1d array, one label a row, but has shape {labels.shape}.")
+    return labels
+
+
+def encode_labels(y: Any) -> tuple[Array, Ints]:
+    """The sorted classes, and each row's position among them as int32."""
+    labels = label_array(y)
+    classes, codes = _from_objects(labels) if labels.dtype == object else _from_typed(labels)
+    if classes.dtype.kind == "f":
+        if np.isnan(classes).any():
+            raise _no_label(int(np.flatnonzero(np.isnan(classes[codes]))[0]))
+        if (odd := classes[np.isinf(classes) | (classes != np.round(classes))]).size:
+            raise DataError(
+                f"Unknown label type: the target looks continuous (it holds {odd[0]}). These "
+                "models predict classes: check that it is the right column, or bin it."
+            )
+    if len(classes) > MAX_CLASSES:
+        raise DataError(
+            f"The target has {len(classes):,} classes and the limit is {MAX_CLASSES:,}. It is "
+            "probably an identifier or a measurement: check that it is the right column."
+        )
+    return classes, codes.astype(np.int32, copy=False)
+
+
+def _from_typed(labels: Array) -> tuple[Array, Ints]:
+    if labels.dtype.kind == "c":
+        raise DataError("Complex data not supported as labels.")
+    if labels.dtype.kind in "iu" and labels.size and 0 <= labels.min() <= labels.max() < 1 << 16:
+        present = np.bincount(labels.astype(np.intp, copy=False)) > 0  # no sort is needed
+        positions = np.cumsum(present, dtype=np.int32) - 1
+        return np.flatnonzero(present).astype(labels.dtype), positions[labels]
+    classes = np.unique(labels)
+    return classes, np.searchsorted(classes, labels)
+
+
+def _from_objects(labels: Array) -> tuple[Array, Ints]:
+    values = labels.tolist()
+    try:
+        distinct = dict.fromkeys(values)
+        if any(map(is_gap, distinct)):
+            raise _no_label(next(i for i, value in enumerate(values) if is_gap(value)))
+        ordered = sorted(distinct)
+    except TypeError:
+        types = " and ".join(sorted({type(value).__name__ for value in values}))
+        raise DataError(f"Unknown label type: the labels are of type {types}.") from None
+    positions = {value: code for code, value in enumerate(ordered)}
+    codes = np.fromiter(map(positions.__getitem__, values), np.int32, len(values))
+    classes = np.array(ordered)
+    if classes.dtype.kind not in "biuf" or classes.ndim != 1:
+        classes = np.fromiter(ordered, object, len(ordered))
+    return classes, codes
+
+
+def _no_label(row: int) -> DataError:
+    return DataError(
+        f"The target has a missing value (NaN), first in data row {row + 1}. Drop such rows."
+    )

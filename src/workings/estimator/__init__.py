@@ -1,0 +1,1 @@
+"""What all model families share: the base class, setting checks and the sweep protocol."""

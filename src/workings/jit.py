@@ -1,0 +1,85 @@
+"""The one compile policy: no GIL, no fast-math, cached on disk where a folder is writable."""
+
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.core import event
+from numba.extending import is_jitted
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No Python-callable C wrapper is ever needed, and leaving it out shortens compiling.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def kernel(function: F) -> F:
+    """Compile a function that Python calls."""
+    return _cached(function)
+
+
+def reordered_kernel(function: F) -> F:
+    """Compile a kernel whose sums may be reordered into SIMD lanes.
+
+    The rounding then depends on the processor, so this is for filters with an error bound and
+    for sums that need only meet a tolerance. NaN and infinity keep their meaning.
+    """
+    return _cached(function, fastmath={"reassoc", "contract", "nsz"})
+
+
+def step(function: F) -> F:
+    """Compile a function that only kernels call; it is cached as part of them."""
+    return cast(F, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+
+
+def inline(function: F) -> F:
+    """Like `step`, for a few lines in a hot loop that must be merged into the caller."""
+    return cast(F, numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function))
+
+
+def _cached(function: F, **options: Any) -> F:
+    # Numba renews a cached kernel only when its own file changes. The cache file is named after
+    # the function, so a checksum in that name also renews it when a file of callees changes.
+    if checksum := _callee_checksum(function.__globals__):
+        function.__qualname__ += f"_{checksum:08x}"
+    compiled = numba.njit(**_OPTIONS, **options)(function)
+    if is_jitted(compiled):
+        with suppress(RuntimeError):  # no writable folder: compile in each process
+            compiled.enable_caching()
+    return cast(F, compiled)
+
+
+def _callee_checksum(namespace: dict[str, Any]) -> int:
+    """Sum up every other file whose compiled functions a module can reach by name."""
+    seen, waiting = {namespace["__file__"]}, [namespace]
+    while waiting:
+        for value in list(waiting.pop().values()):
+            if is_jitted(value) and (home := value.py_func.__globals__)["__file__"] not in seen:
+                seen.add(home["__file__"])
+                waiting.append(home)
+    return sum(map(_file_checksum, seen - {namespace["__file__"]})) & 0xFFFFFFFF
+
+
+@cache
+def _file_checksum(path: str) -> int:
+    return zlib.crc32(Path(path).read_bytes())
+
+
+@contextmanager
+def on_first_compile(notify: Callable[[], None]) -> Iterator[None]:
+    """Call `notify` once if a kernel has to be compiled inside the block."""
+    once = cache(notify)
+
+    class Listener(event.Listener):
+        def on_start(self, _: event.Event) -> None:
+            once()
+
+        def on_end(self, _: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

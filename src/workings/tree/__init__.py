@@ -1,0 +1,1 @@
+"""Decision trees: greedy, small and optimal, all fitting one structure."""
