@@ -13,6 +13,13 @@ class DataTypeError(DataError, TypeError):
     """A value of a type that no column can hold."""
 
 
+class PrecisionError(DataError):
+    """Whole numbers too large for float64. The second argument is the name of their column."""
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
 class SettingError(WorkingsError):
     """A parameter or flag is out of range, or does not go with another."""
 

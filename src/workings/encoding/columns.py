@@ -11,7 +11,7 @@ import numpy as np
 
 from workings.arrays import Array, Floats
 from workings.encoding.schema import EPOCH, UNSEEN, Column, Kind, Level
-from workings.errors import DataError, DataTypeError
+from workings.errors import DataError, DataTypeError, PrecisionError
 
 Encoded = tuple[Column, Floats]
 
@@ -177,9 +177,10 @@ def _moments(name: str, seconds: Floats) -> Encoded:
 
 
 def _too_large(name: str) -> DataError:
-    return DataError(
+    return PrecisionError(
         f"Column {name!r} has whole numbers beyond 2^53, which float64 would round. Subtract an "
-        "offset, or convert the column to text if it is a code."
+        "offset, or convert the column to text if it is a code.",
+        name,
     )
 
 

@@ -31,10 +31,14 @@ def label_array(y: Any) -> Array:
     return labels
 
 
+def factorize(values: Array) -> tuple[Array, Ints]:
+    """The sorted distinct values, whether or not they are classes, and each row's position."""
+    return _from_objects(values) if values.dtype == object else _from_typed(values)
+
+
 def encode_labels(y: Any) -> tuple[Array, Ints]:
     """The sorted classes, and each row's position among them as int32."""
-    labels = label_array(y)
-    classes, codes = _from_objects(labels) if labels.dtype == object else _from_typed(labels)
+    classes, codes = factorize(label_array(y))
     if classes.dtype.kind == "f":
         if np.isnan(classes).any():
             raise _no_label(int(np.flatnonzero(np.isnan(classes[codes]))[0]))

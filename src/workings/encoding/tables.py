@@ -72,6 +72,11 @@ def encode(X: Any, schema: Schema, owner: str = "the model") -> Table:
     return Table(schema, values)
 
 
+def select(X: Any, positions: Sequence[int]) -> Table:
+    """Encode some columns and look at no other. They keep the names they have in the whole."""
+    return _open(X).read(positions)
+
+
 def column_names(X: Any) -> list[str]:
     """The names that `learn` would give the columns."""
     return _open(X).names
@@ -138,7 +143,10 @@ def _open_array(matrix: Array) -> _Source:
 
     def read(positions: Sequence[int]) -> Table:
         if matrix.dtype.kind in "fiu":
-            return Table(schema, exact_floats(matrix, schema.names))
+            if list(positions) == list(range(len(schema))):
+                return Table(schema, exact_floats(matrix, schema.names))
+            part = schema.select(positions)
+            return Table(part, exact_floats(matrix[:, list(positions)], part.names))
         columns = [from_array(schema.names[j], matrix[:, j]) for j in positions]
         return _assemble(columns, len(matrix), named=False)
 

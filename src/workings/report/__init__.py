@@ -1,0 +1,1 @@
+"""The jobs that end in a report: compare models, and score one."""
