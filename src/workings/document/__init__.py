@@ -4,7 +4,9 @@ from workings.document.blocks import (
     Block,
     Bullets,
     Code,
+    Equation,
     Figure,
+    Formula,
     Heading,
     KeyFigures,
     Listing,
@@ -14,13 +16,16 @@ from workings.document.blocks import (
     Table,
 )
 from workings.document.document import Document
+from workings.document.formulas import notation
 
 __all__ = [
     "Block",
     "Bullets",
     "Code",
     "Document",
+    "Equation",
     "Figure",
+    "Formula",
     "Heading",
     "KeyFigures",
     "Listing",
@@ -28,4 +33,5 @@ __all__ = [
     "Paragraph",
     "Strong",
     "Table",
+    "notation",
 ]

@@ -1,8 +1,12 @@
 """The parts of a document. A plain string is always literal text, in every format."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
+
+from workings.document.formulas import Term, plain
+from workings.errors import SettingError
 
 if TYPE_CHECKING:
     import matplotlib.figure
@@ -18,7 +22,14 @@ class Code:
     text: str
 
 
-Span = str | Strong | Code
+@dataclass(frozen=True)
+class Formula:
+    """Mathematics within a line of text."""
+
+    term: Term
+
+
+Span = str | Strong | Code | Formula
 Text = Span | Sequence[Span]
 
 
@@ -54,10 +65,20 @@ class Listing:
 
 
 @dataclass(frozen=True)
+class Equation:
+    """Mathematics on lines of its own, which break before a relation or else a + or −."""
+
+    term: Term
+
+
+@dataclass(frozen=True)
 class KeyFigures:
     """A few headline results, each as (label, value, remark)."""
 
     items: Sequence[tuple[str, str, str]]
+
+
+_NUMERIC = re.compile(r"[-−+±<>≈≤≥(]*\s*\.?\d[-−+±–\d.,%/e×() ]*(m?s)?")
 
 
 @dataclass(frozen=True)
@@ -69,13 +90,62 @@ class Table:
     caption: Text = ""
     align: str = ""
 
+    def __post_init__(self) -> None:
+        width = len(self.header)
+        if not width or any(len(row) != width for row in self.rows):
+            raise SettingError("A table needs a header, and as many cells in every row.")
+        if self.align and not re.fullmatch(f"[lr]{{{width}}}", self.align):
+            raise SettingError(f"align needs an 'l' or 'r' for each of the {width} columns.")
+
+    def sides(self) -> str:
+        return self.align or "".join(map(self._side, range(len(self.header))))
+
+    def _side(self, column: int) -> str:
+        cells = [cell for row in self.rows if (cell := words(row[column]))]
+        numbers = sum(bool(_NUMERIC.fullmatch(cell)) for cell in cells)
+        return "r" if 2 * numbers > len(cells) else "l"
+
 
 @dataclass(frozen=True)
 class Figure:
-    """A picture, drawn only if the format shows pictures."""
+    """A picture: a matplotlib figure or axes, or a function that returns one.
 
-    draw: Callable[[], "matplotlib.figure.Figure"]
+    A function is called only if the format shows pictures.
+    """
+
+    draw: Callable[[], "matplotlib.figure.Figure"] | Any
     caption: Text = ""
 
 
-Block = Heading | Paragraph | Note | Bullets | Listing | KeyFigures | Table | Figure
+Block = Heading | Paragraph | Note | Bullets | Listing | Equation | KeyFigures | Table | Figure
+
+# Controls, line separators, overrides of the writing direction, and what UTF-8 or XML cannot hold.
+_ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+def inert(text: str) -> str:
+    """Spell out the characters that would act on a terminal or a page rather than show."""
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def spans(text: Text) -> list[Span]:
+    """The spans of a text. Anything else, such as a number, stands for its `str`."""
+    if isinstance(text, Span):
+        return [text]
+    if isinstance(text, Sequence):
+        return [span for part in text for span in spans(part)]
+    return [f"{text:.6g}" if isinstance(text, float) else str(text)]
+
+
+def words(text: Text) -> str:
+    """A text without its styles, made inert."""
+    return inert(
+        "".join(
+            s if isinstance(s, str) else plain(s.term) if isinstance(s, Formula) else str(s.text)
+            for s in spans(text)
+        )
+    )
+
+
+def lines_of(listing: Listing) -> list[str]:
+    return [inert(line) for line in listing.text.expandtabs(4).rstrip("\n").split("\n")]

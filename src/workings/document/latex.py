@@ -1,0 +1,121 @@
+"""A LaTeX article that pdfLaTeX, XeLaTeX and LuaLaTeX all compile."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from importlib.resources import files
+
+from workings.document import blocks as b
+from workings.document.document import Document
+from workings.document.layout import Panel, listing_lines, panels
+from workings.document.pictures import Attach
+from workings.document.texmath import SYMBOLS, aligned, tex
+
+_PAGE = 92  # characters to a line; the preamble's \letter is the width of one
+_SECTIONS = ("section", "subsection", "subsubsection")
+_ESCAPES = {
+    **{mark: rf"\ensuremath{{{name}}}" for mark, name in SYMBOLS.items()},
+    **{mark: "\\" + mark for mark in "#$%&_{}"},
+    **{mark: f"{{{mark}}}" for mark in "[]*"},  # not to be taken for a command's option
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "'": r"\textquotesingle{}",
+    "`": r"\textasciigrave{}",
+}
+
+
+def write(document: Document, attach: Attach) -> bytes:
+    parts = [
+        files(__package__).joinpath("templates/preamble.tex").read_text("utf-8"),
+        r"\begin{document}",
+        rf"\heading{{{_text(document.title)}}}{{{_text(document.subtitle)}}}",
+        *(_block(block, attach) for block in document.blocks),
+        "\\end{document}\n",
+    ]
+    return "\n\n".join(filter(None, parts)).encode()
+
+
+def _block(block: b.Block, attach: Attach) -> str:
+    match block:
+        case b.Heading(text, level):
+            return rf"\{_SECTIONS[min(max(level, 1), 3) - 1]}*{{{_text(text)}}}"
+        case b.Paragraph(text):
+            return _text(text)
+        case b.Note(text, tone):
+            label = "Warning" if tone == "warning" else "Note"
+            return _environment("quote", rf"\textbf{{{label}.}} {_text(text)}")
+        case b.Bullets(items):
+            return _environment("itemize", *(rf"\item {_text(i)}" for i in items)) if items else ""
+        case b.Listing():
+            lines = [_escape(line, breaks=False) for line in listing_lines(block, _PAGE)]
+            return _environment("lines", *(rf"\mbox{{{s.replace(' ', '~')}}}\par" for s in lines))
+        case b.Equation():
+            return rf"\equationline{{{aligned(block, _PAGE - 12, _name)}}}"
+        case b.KeyFigures(items):
+            figures = [[k, ": ", b.Strong(v), f" ({note})" if note else ""] for k, v, note in items]
+            return _block(b.Bullets(figures), attach)
+        case b.Table():
+            return "\n\n".join(map(_table, panels(block, _PAGE, padding=1)))
+    return rf"\illustration{{{attach(block, 'pdf')}}}{{{_text(block.caption)}}}"
+
+
+def _table(panel: Panel) -> str:
+    table, widths = panel
+    columns = "".join(f"{s.upper()}{{{w}}}" for s, w in zip(table.align, widths, strict=True))
+    header = _row(
+        [[b.Strong(s) if isinstance(s, str) else s for s in b.spans(h)] for h in table.header]
+    )
+    rows = [rf"\toprule {header} \midrule \endhead", *map(_row, table.rows), r"\bottomrule"]
+    body = "\n".join([rf"\begin{{longtable}}[l]{{{columns}}}", *rows, r"\end{longtable}"])
+    return f"\\tablecaption{{{_text(table.caption)}}}\n{{\\small\n{body}}}"
+
+
+def _row(cells: Sequence[b.Text]) -> str:
+    return " & ".join(map(_text, cells)) + r" \tabularnewline"
+
+
+def _environment(name: str, *lines: str) -> str:
+    return "\n".join([rf"\begin{{{name}}}", *lines, rf"\end{{{name}}}"])
+
+
+def _text(text: b.Text) -> str:
+    return "".join(map(_span, b.spans(text)))
+
+
+def _span(span: b.Span) -> str:
+    if isinstance(span, b.Formula):
+        return f"${tex(span.term, _name)}$"
+    text = _escape(b.words(span))
+    if isinstance(span, str):
+        return text
+    return rf"\{'textbf' if isinstance(span, b.Strong) else 'texttt'}{{{text}}}"
+
+
+def _name(text: str) -> str:
+    return _escape(b.inert(text), breaks=False)
+
+
+def _escape(text: str, breaks: bool = True) -> str:
+    """With `breaks`, a line may break anywhere within a very long word."""
+    parts = re.split(r"(\S{24,})", unicodedata.normalize("NFC", text))
+    escaped = "".join(
+        ("\\allowbreak{}%\n" if i % 2 and breaks else "").join(map(_character, part))
+        for i, part in enumerate(parts)
+    )
+    return re.sub(r"([-,])(?=\1)", r"\1{}", escaped)  # a pair would join into one dash or quote
+
+
+def _character(character: str) -> str:
+    if character in _ESCAPES:
+        return _ESCAPES[character]
+    if character.isascii() or "À" <= character <= "ÿ":
+        return character
+    form, *digits = unicodedata.decomposition(character).split() or [""]
+    if form in ("<sub>", "<super>") and len(digits) == 1:
+        return rf"\text{form[1:-1]}script{{{_character(chr(int(digits[0], 16)))}}}"
+    return rf"\glyph{{{ord(character):04X}}}{{{character}}}"
