@@ -1,0 +1,262 @@
+"""The support vector classifier."""
+
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+
+from workings import threads
+from workings.arrays import Array, Floats, Ints
+from workings.encoding import Table, Training
+from workings.encoding.training import ClassWeight
+from workings.errors import DataError
+from workings.estimator import settings
+from workings.estimator.base import Classifier
+from workings.svm import kernels
+from workings.svm.decision import Expansion, class_scores
+from workings.svm.gram import Cloud, Gram, frozen, positions
+from workings.svm.kernels import Kernel
+from workings.svm.pairs import Run, Task, class_pairs, train, warn_if_unsolved
+
+MAX_CLASSES = 1000
+
+
+class Machine(NamedTuple):
+    """One pair's two-class machine: ``K(x, vectors) @ coefficients + intercept``."""
+
+    positive: int  # position in `classes_` of the class that a positive value votes for
+    negative: int
+    vectors: Ints  # positions in `support_` and `support_vectors_`
+    coefficients: Floats  # y·α, with y = +1 for the positive class
+    intercept: float
+
+
+class SVC(Classifier):
+    """A soft-margin support vector machine, one against one for several classes.
+
+    Parameters
+    ----------
+    C : float
+        The cost of a unit of margin violation.
+    kernel : {"rbf", "linear", "poly", "sigmoid", "precomputed"}
+        ``exp(-gamma |x - z|²)``, ``x·z``, ``(gamma x·z + coef0) ** degree`` or
+        ``tanh(gamma x·z + coef0)``. With "precomputed", X holds each row's kernel values
+        against the training rows.
+    degree : int
+    gamma : float, "scale" or "auto"
+        "scale" is ``1 / (columns * X.var())`` and "auto" is ``1 / columns``, after one-hot
+        encoding. The variance counts a row as often as its sample weight says.
+    coef0 : float
+    tol : float
+        The largest violation of the optimality conditions that is left, as in LIBSVM.
+    cache_size : float
+        Megabytes of kernel values to hold at a time.
+    class_weight : dict, "balanced" or None
+        Multiplies C for the rows of each class.
+    max_iter : int
+        Solver steps for each pair of classes; -1 allows ten million, or 100 a row if that is more.
+
+    Attributes
+    ----------
+    support_ : ndarray of shape (n_vectors,)
+        The support vectors' row numbers, sorted by class.
+    support_vectors_ : ndarray of shape (n_vectors, n_one_hot_columns)
+        Empty for a precomputed kernel.
+    n_support_ : ndarray of shape (n_classes,)
+    dual_coef_ : ndarray of shape (n_classes - 1, n_vectors)
+    intercept_, n_iter_ : ndarray of shape (n_pairs,)
+    coef_ : ndarray of shape (n_pairs, n_one_hot_columns)
+        For the linear kernel only. Layouts and signs are scikit-learn's; `machines` unpacks them.
+    kernel_ : named tuple of name, gamma, degree and coef0
+        The kernel as fitted, with gamma as a number.
+
+    Examples
+    --------
+    >>> from workings import SVC
+    >>> model = SVC(kernel="linear").fit([[0], [1], [3], [4]], ["no", "no", "yes", "yes"])
+    >>> model.support_.tolist(), model.coef_.tolist(), model.intercept_.tolist()
+    ([1, 2], [[1.0]], [-2.0])
+    """
+
+    _state: ClassVar[tuple[str, ...]] = (
+        *Classifier._state,
+        "kernel_",
+        "support_",
+        "support_vectors_",
+        "n_support_",
+        "dual_coef_",
+        "intercept_",
+        "planes_",  # `coef_`, or an empty array
+        "n_iter_",
+    )
+    _scores_method: ClassVar[str] = "decision_function"
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        kernel: str = "rbf",
+        degree: int = 3,
+        gamma: float | str = "scale",
+        coef0: float = 0.0,
+        tol: float = 1e-3,
+        cache_size: float = 1024,
+        class_weight: ClassWeight = None,
+        max_iter: int = -1,
+    ) -> None:
+        self.C = C
+        self.kernel = kernel
+        self.degree = degree
+        self.gamma = gamma
+        self.coef0 = coef0
+        self.tol = tol
+        self.cache_size = cache_size
+        self.class_weight = class_weight
+        self.max_iter = max_iter
+
+    def decision_function(self, X: Any) -> Floats:
+        """For two classes, one value a row that is positive for the second; else one a class.
+
+        With several classes, a pair votes for its first class when its value is at least zero.
+        A class scores its votes plus ``m / (3 * (|m| + 1))``, where m adds up its pairs' values,
+        each signed in its favour. So m settles a tied vote, and never overturns one.
+        """
+        return self._scores(self._encode(X))
+
+    def pairwise_decisions(self, X: Any) -> Floats:
+        """Each row's decision value in each of the `machines`, of shape (n_rows, n_pairs)."""
+        return self._in_blocks(self._encode(X), lambda decisions: decisions)
+
+    def kernel_values(self, X: Any) -> Floats:
+        """The kernel of each row with each support vector, of shape (n_rows, n_vectors)."""
+        points = self.schema_.one_hot(self._encode(X).values)
+        with threads.serial_blas:
+            if self.kernel_.name == "precomputed":
+                return points[:, self.support_]
+            if self.kernel_.name == "linear":
+                return points @ self.support_vectors_.T
+            expansion, centre = self._expansion
+            gram = expansion.gram
+            return gram.block(gram.side(Cloud(points, centre)), expansion.vectors)
+
+    def machines(self) -> list[Machine]:
+        """The two-class machines, in the order of `intercept_` and the rows of `coef_`."""
+        self._require_fit()
+        owner = np.repeat(np.arange(len(self.classes_)), self.n_support_)
+        machines = []
+        for (a, b), intercept in zip(self._pairs.tolist(), self.intercept_, strict=True):
+            coefficients = (owner == a) * self.dual_coef_[b - 1] + (owner == b) * self.dual_coef_[a]
+            vectors = np.flatnonzero(coefficients)
+            sides = (b, a) if len(self.classes_) == 2 else (a, b)
+            machines.append(Machine(*sides, vectors, coefficients[vectors], float(intercept)))
+        return machines
+
+    @property
+    def coef_(self) -> Floats:
+        if self.kernel_.name != "linear":
+            raise AttributeError("coef_ exists only for the linear kernel")
+        return self.planes_
+
+    @property
+    def gamma_(self) -> float:
+        return self.kernel_.gamma
+
+    def _check_settings(self) -> None:
+        settings.one_of("kernel", self.kernel, *kernels.NAMES)
+        for name in ("C", "tol", "cache_size"):
+            settings.number(name, getattr(self, name), 0, strict=True)
+        if isinstance(self.gamma, str):
+            settings.one_of("gamma", self.gamma, "scale", "auto")
+        else:
+            settings.number("gamma", self.gamma, 0)
+        settings.number("coef0", self.coef0)
+        settings.whole("degree", self.degree, 0)
+        settings.whole("max_iter", self.max_iter, -1)
+
+    def _fit(self, data: Training) -> None:
+        for derived in ("_expansion", "_pairs"):
+            vars(self).pop(derived, None)
+        if len(data.classes) < 2:
+            raise DataError("An SVM needs at least two classes, but the rows hold only one class.")
+        order = np.argsort(data.labels, kind="stable")
+        starts = np.concatenate([[0], np.cumsum(np.bincount(data.labels))])
+        points = self.schema_.one_hot(data.table.values)
+        gamma = self.gamma
+        if isinstance(gamma, str):
+            gamma = (
+                1 / points.shape[1]
+                if gamma == "auto"
+                else kernels.scale_gamma(points, data.sample_weight)
+            )
+        kernel = Kernel(self.kernel, float(gamma), int(self.degree), float(self.coef0))
+        with threads.serial_blas:
+            if kernel.name == "precomputed":
+                gram, side = Gram(kernel, frozen(points[:, data.rows])), positions(order)
+            else:
+                cloud = Cloud(points[order])
+                gram = Gram.over(cloud, kernel)
+                side = gram.side(cloud)
+            runs = [Run(float(self.C) * data.weights[order])]
+            task = Task(gram, side, starts, runs, float(self.tol), int(self.max_iter))
+            (solution,) = train(task, int(self.cache_size * 2**20))
+            sign = -1.0 if len(data.classes) == 2 else 1.0
+            kept = np.flatnonzero(solution.beta.any(axis=0))
+            self.kernel_ = kernel
+            self.support_ = data.rows[order[kept]].astype(np.int32)
+            self.support_vectors_ = (
+                np.empty((0, 0)) if gram.stored is not None else points[order[kept]]
+            )
+            self.n_support_ = np.diff(np.searchsorted(kept, starts)).astype(np.int32)
+            self.dual_coef_ = sign * solution.beta[:, kept] + 0.0
+            self.intercept_ = sign * solution.outcomes["intercept"] + 0.0
+            self.planes_ = np.empty((0, 0))
+            if kernel.name == "linear":
+                parts = np.stack(
+                    [
+                        solution.beta[:, a:b] @ side.values[a:b]
+                        for a, b in zip(starts[:-1], starts[1:])
+                    ]
+                )
+                first, second = self._pairs.T
+                self.planes_ = sign * (parts[first, second - 1] + parts[second, first])
+                self.intercept_ -= self.planes_ @ cloud.centre
+            self.n_iter_ = solution.outcomes["steps"].copy()
+        warn_if_unsolved(solution, task)
+
+    @cached_property
+    def _pairs(self) -> Ints:
+        return class_pairs(len(self.classes_))
+
+    @cached_property
+    def _expansion(self) -> tuple[Expansion, Any]:
+        starts = np.concatenate([[0], np.cumsum(self.n_support_)])
+        beta = np.ascontiguousarray(self.dual_coef_.T)[:, None]
+        if self.kernel_.name == "precomputed":
+            return Expansion(Gram(self.kernel_), positions(self.support_), starts, beta), None
+        cloud = Cloud(self.support_vectors_)
+        gram = Gram.over(cloud, self.kernel_)
+        return Expansion(gram, gram.side(cloud), starts, beta), cloud.centre
+
+    def _scores(self, table: Table) -> Floats:
+        return self._in_blocks(table, lambda d: class_scores(d, len(self.classes_)))
+
+    def _in_blocks(self, table: Table, finish: Any) -> Floats:
+        def block(span: tuple[int, int]) -> Array:
+            points = self.schema_.one_hot(table.values[slice(*span)])
+            if self.kernel_.name == "linear":
+                return finish(points @ self.planes_.T + self.intercept_)
+            expansion, centre = self._expansion
+            if centre is None:
+                expansion = expansion._replace(gram=Gram(self.kernel_, frozen(points)))
+                queries = positions(np.arange(len(points)))
+            else:
+                queries = expansion.gram.side(Cloud(points, centre))
+            return finish(expansion.decisions(queries, self._pairs)[0] + self.intercept_)
+
+        with threads.serial_blas:
+            return np.concatenate(threads.run(block, threads.spans(len(table), 256)))
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        return tags

@@ -1,0 +1,69 @@
+"""From support vectors to each pair's decision value, and from those to class scores."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.arrays import Array, Floats, Ints
+from workings.jit import kernel
+from workings.svm.gram import TILE, Gram, Side
+
+
+class Expansion(NamedTuple):
+    """Support vectors sorted by class, with the multipliers of one or more models."""
+
+    gram: Gram
+    vectors: Side
+    starts: Ints
+    beta: Array  # (vectors, models, classes − 1)
+
+    @property
+    def rows_at_once(self) -> int:
+        """How many queries to give `sums`, so that what it returns stays small."""
+        return max(1, min(256, 8 * TILE // (self.beta[0].size * len(self.starts))))
+
+    def sums(self, queries: Side) -> Array:
+        """Σ β K over the vectors of each class: (classes, queries, models, classes − 1)."""
+        beta = self.beta.reshape(len(self.beta), -1)
+        starts = self.starts.tolist()
+        sums = np.zeros((len(starts) - 1, queries.count, beta.shape[1]))
+        width, c = max(TILE // queries.count, 1024), 0
+        for first in range(0, len(beta), width):
+            last = min(first + width, len(beta))
+            vectors = self.vectors.take(slice(first, last))
+            block = self.gram.block(queries, vectors)
+            while True:
+                low, high = max(starts[c], first), min(starts[c + 1], last)
+                sums[c] += block[:, low - first : high - first] @ beta[low:high]
+                if starts[c + 1] >= last:
+                    break
+                c += 1
+        return sums.reshape(*sums.shape[:2], *self.beta.shape[1:])
+
+    def decisions(self, queries: Side, pairs: Ints) -> Floats:
+        """Each pair's sum, without its intercept: (models, queries, pairs)."""
+        first, second = pairs.T
+        sums = self.sums(queries)
+        return (sums[first, :, :, second - 1] + sums[second, :, :, first]).T
+
+
+def class_scores(decisions: Floats, classes: int) -> Floats:
+    """Votes, plus a confidence that is too small to overturn one; see `SVC.decision_function`."""
+    if classes == 2:
+        return decisions[:, 0]
+    votes, margins = np.zeros((2, len(decisions), classes))
+    _tally(np.ascontiguousarray(decisions), votes, margins)
+    return votes + margins / (3 * (np.abs(margins) + 1))
+
+
+@kernel
+def _tally(decisions: Floats, votes: Floats, margins: Floats) -> None:
+    for row in range(len(votes)):
+        pair = 0
+        for a in range(votes.shape[1]):
+            for b in range(a + 1, votes.shape[1]):
+                value = decisions[row, pair]
+                votes[row, a if value >= 0 else b] += 1
+                margins[row, a] += value
+                margins[row, b] -= value
+                pair += 1

@@ -1,0 +1,212 @@
+"""Solve every pair of classes within one kernel matrix that is held in memory.
+
+The rows are sorted by class. Multipliers and gradients use LIBSVM's layout, one line fewer than
+there are classes: in the pair (a, b), the rows of a are labelled +1 and use line b − 1, and the
+rows of b are labelled −1 and use line a.
+
+A pair is solved in *rounds*. Most rows soon settle on a bound, so a round copies the unsettled
+ones into a small matrix, works there, and then brings the gradient of all rows up to date.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workings import threads
+from workings.arrays import Array, Floats, Ints
+from workings.jit import reordered_kernel, step
+from workings.svm.pivots import Basis, empty_basis, pivot
+from workings.svm.smo import (
+    FALLS,
+    RISES,
+    Problem,
+    empty_problem,
+    extremes,
+    optimise,
+    settle,
+    subtract_row,
+)
+
+RUNNING, SOLVED, OUT_OF_STEPS, LOST_IN_ROUNDING = range(4)
+# What is known of a pair. `work` counts matrix entries read; pivots are next tried at step `due`.
+OUTCOME = np.dtype(
+    [("status", "i8"), ("steps", "i8"), ("intercept", "f8"), ("work", "i8"), ("due", "i8")]
+)
+# Bytes for each entry of a kernel matrix, with the small matrix and the factor of the basis.
+BYTES_PER_ENTRY = 12
+EPSILON = float(np.finfo(np.float64).eps)
+_SLICE = 200_000_000  # work between two chances for Ctrl-C
+
+
+class Stopping(NamedTuple):
+    tol: float
+    steps: int  # for each pair
+    convex: bool
+
+
+class Dual(NamedTuple):
+    """The multipliers of all pairs, and where each class's rows start."""
+
+    starts: Ints
+    beta: Floats
+    gradient: Floats
+
+
+class _Space(NamedTuple):
+    whole: Problem
+    small: Problem
+    chosen: Ints  # the row of `whole` behind each row of `small`
+    basis: Basis
+
+
+def cold_start(starts: Ints) -> Dual:
+    """All multipliers zero, where the gradient is the labels."""
+    classes = np.arange(len(starts) - 1)
+    labels = np.where(classes[:-1, None] >= classes, 1.0, -1.0).repeat(np.diff(starts), axis=1)
+    return Dual(starts, np.zeros(labels.shape), labels)
+
+
+def solve(matrix: Floats, dual: Dual, pairs: Ints, costs: Floats, stopping: Stopping) -> Array:
+    """Improve `dual` in place, with each row's α at most its cost. Returns an OUTCOME a pair."""
+    outcomes = np.zeros(len(pairs), OUTCOME)
+    sizes = dual.starts[1:] - dual.starts[:-1]
+    half = int(sizes.max()) + 1
+    whole, small = empty_problem(matrix), empty_problem(np.empty((half, half)))
+    basis = empty_basis(2 * half if half < 128 else max(half, 256), len(matrix))
+    space = _Space(whole, small, np.empty(half, np.int64), basis)
+    while not _advance(space, dual, pairs, costs, stopping, outcomes):
+        threads.checkpoint()
+    return outcomes
+
+
+@reordered_kernel
+def warm_start(dual: Dual, pairs: Ints, growth: float) -> None:
+    """Carry each pair's solution over to costs that are `growth` times as large.
+
+    Multiplying β by t keeps it feasible up to t = growth, and the objective tΣα − ½t²βᵀKβ is
+    highest at t = Σα / βᵀKβ: about 1 for a hard margin, and large where the classes overlap.
+    """
+    starts, beta, gradient = dual
+    for p in range(len(pairs)):
+        linear = quadratic = 0.0
+        for s in range(2):
+            line, label = pairs[p, 1 - s] - 1 + s, 1.0 - 2 * s
+            for k in range(starts[pairs[p, s]], starts[pairs[p, s] + 1]):
+                linear += label * beta[line, k]
+                quadratic += (label - gradient[line, k]) * beta[line, k]
+        times = growth if linear > WARM * growth * quadratic else 1.0
+        for s in range(2):
+            line, label = pairs[p, 1 - s] - 1 + s, 1.0 - 2 * s
+            for k in range(starts[pairs[p, s]], starts[pairs[p, s] + 1]):
+                beta[line, k] *= times
+                gradient[line, k] = label - times * (label - gradient[line, k])
+
+
+WARM = 0.3
+
+
+@reordered_kernel
+def _advance(
+    space: _Space, dual: Dual, pairs: Ints, costs: Floats, stopping: Stopping, outcomes: Array
+) -> bool:
+    """Do one slice of work on the unfinished pairs, and say whether all are finished."""
+    matrix, spans, diagonal, limit, beta, gradient, moves = space.whole
+    work = 0
+    for p in range(len(pairs)):
+        outcome = outcomes[p]
+        if outcome.status != RUNNING:
+            continue
+        for s in range(2):
+            line, label = pairs[p, 1 - s] - 1 + s, 1.0 - 2 * s
+            spans[s, 0], spans[s, 1] = dual.starts[pairs[p, s]], dual.starts[pairs[p, s] + 1]
+            for k in range(spans[s, 0], spans[s, 1]):
+                diagonal[k], limit[k] = matrix[k, k], label * costs[k]
+                beta[k], moves[k] = settle(dual.beta[line, k], 0.0, limit[k])
+                gradient[k] = dual.gradient[line, k]
+        work -= outcome.work
+        while outcome.status == RUNNING and work + outcome.work < _SLICE:
+            _round(space, stopping, outcome)
+        work += outcome.work
+        for s in range(2):
+            line = pairs[p, 1 - s] - 1 + s
+            for k in range(spans[s, 0], spans[s, 1]):
+                dual.beta[line, k], dual.gradient[line, k] = beta[k], gradient[k]
+        if outcome.status == RUNNING:
+            return False
+    return True
+
+
+@step
+def _round(space: _Space, stopping: Stopping, outcome: np.record) -> None:
+    whole, small, chosen, basis = space
+    _, spans, diagonal, _, beta, gradient, moves = whole
+    top, bottom = extremes(whole)
+    high, low = gradient[top], gradient[bottom]
+    rows = unsettled = free = 0
+    level = mass = longest = 0.0
+    for s in range(2):
+        for k in range(spans[s, 0], spans[s, 1]):
+            rows += 1
+            length = np.sqrt(abs(diagonal[k]))
+            mass, longest = mass + abs(beta[k]) * length, max(longest, length)
+            if moves[k] == RISES | FALLS:
+                free, level = free + 1, level + gradient[k]
+            if (
+                gradient[k] >= low
+                if moves[k] == RISES
+                else moves[k] != FALLS or gradient[k] <= high
+            ):
+                chosen[min(unsettled, len(chosen) - 1)] = k
+                unsettled += 1
+    outcome.intercept = level / free if free else (high + low) / 2
+
+    # No gradient is known more closely than the rounding of its terms allows.
+    noise = EPSILON * (mass * longest + 1)
+    tol = max(stopping.tol, noise)
+    if not high - low >= tol:
+        outcome.status = SOLVED if noise <= stopping.tol and high - low < tol else LOST_IN_ROUNDING
+        return
+    if outcome.steps >= stopping.steps:
+        outcome.status = OUT_OF_STEPS
+        return
+
+    shrunk = 2 * unsettled <= rows
+    if shrunk:
+        _shrink(whole, small, chosen, unsettled)
+    problem, width = (small, unsettled) if shrunk else (whole, rows)
+    allowance = min(2 * rows if shrunk else rows // 4 + 32, _SLICE // width)
+    if stopping.convex and outcome.steps >= max(outcome.due, DUE * rows):
+        # A basis costs about its size squared in steps, so it may grow as the steps add up.
+        largest = min(int(np.sqrt(GROW * outcome.steps)) + 8, len(basis.members) - 1)
+        pivots = min(max(allowance, 4 * largest), stopping.steps - outcome.steps)
+        pivots = min(pivots, 16 * _SLICE // (largest * width))
+        taken, rows_read, promising = pivot(problem, basis, tol, pivots, largest)
+        outcome.steps += taken
+        outcome.work += rows_read * width // 4
+        if not promising:
+            outcome.due = 2 * outcome.steps
+    taken = optimise(problem, tol, min(allowance, stopping.steps - outcome.steps))
+    outcome.steps += max(taken, 1) if outcome.steps < stopping.steps else 0
+    outcome.work += (taken + 1) * (width + 100)
+    if shrunk:
+        for m in range(unsettled):
+            row = chosen[m]
+            if small.beta[m] != beta[row]:
+                subtract_row(whole, row, small.beta[m] - beta[row], gradient)
+                beta[row], moves[row] = small.beta[m], small.moves[m]
+
+
+DUE = 2
+GROW = 4.0
+
+
+@step
+def _shrink(whole: Problem, small: Problem, chosen: Ints, count: int) -> None:
+    small.spans[0, 1] = count
+    for m in range(count):
+        row = chosen[m]
+        small.diagonal[m], small.limit[m] = whole.diagonal[row], whole.limit[row]
+        small.beta[m], small.gradient[m] = whole.beta[row], whole.gradient[row]
+        small.moves[m] = whole.moves[row]
+        for k in range(count):
+            small.matrix[m, k] = whole.matrix[row, np.uint64(chosen[k])]

@@ -1,0 +1,138 @@
+"""The kernel rows of one large problem, computed on demand and cached within a budget."""
+
+import math
+
+import numpy as np
+
+from workings import threads
+from workings.arrays import Array, Floats, Ints
+from workings.jit import reordered_kernel
+from workings.svm import dense
+from workings.svm.gram import TILE, Gram, Side
+
+_LARGEST_BLOCK = 6000
+_WORTH_CACHING = 48  # columns; with fewer, a row is computed as fast as it is fetched
+
+
+class KernelRows:
+    """An rbf kernel starts in float32, which is twice as fast, until `use_double` is called."""
+
+    def __init__(self, gram: Gram, side: Side, budget: int) -> None:
+        self.gram, self.exact = gram, side
+        self.caches = gram.width(side) >= _WORTH_CACHING and not gram.is_planar
+        entries = budget // (2 if self.caches else 1) // dense.BYTES_PER_ENTRY
+        self.largest_block = min(max(math.isqrt(entries), 16), _LARGEST_BLOCK, side.count)
+        self.budget = max(budget - self.largest_block**2 * dense.BYTES_PER_ENTRY, 0)
+        self.single = gram.kernel.name == "rbf" and gram.stored is None and not gram.direct
+        self.single &= 1e-20 < gram.kernel.gamma < 1e20  # within the range of float32
+        spans = [side.take(slice(*span)) for span in threads.spans(side.count, 32)]
+        self.lengths = np.ones(side.count)
+        if gram.is_planar:
+            self.lengths = np.sqrt(np.einsum("ij,ij->i", side.values, side.values))
+        elif gram.kernel.name != "rbf":
+            diagonal = np.concatenate([gram.block(rows, rows).diagonal() for rows in spans])
+            self.lengths = np.sqrt(np.abs(diagonal))
+        self._start(side.single() if self.single else side)
+
+    def use_double(self) -> None:
+        self.single = False
+        self._start(self.exact)
+
+    def _start(self, side: Side) -> None:
+        self.side, count = side, side.count
+        slots = min(self.budget // (count * side.offsets.itemsize), count) if self.caches else 0
+        self.cache = np.empty((slots, count), side.offsets.dtype)
+        self.slot_of, self.row_in = np.full(count, -1), np.full(slots, -1)
+        self.last_used, self.clock = np.zeros(slots, np.int64), 0
+
+    def noise(self, beta: Floats) -> float:
+        """About how far rounding may have moved a gradient."""
+        if self.single:  # independent errors, each in proportion to the terms of its exponent
+            errors = beta * (1 - 4 * self.gram.kernel.gamma * self.exact.offsets)
+            return float(np.finfo(np.float32).eps * np.sqrt(errors @ errors))
+        return dense.EPSILON * float(np.abs(beta) @ self.lengths * self.lengths.max() + 1)
+
+    def square(self, rows: Ints) -> Floats:
+        """The kernel matrix of some rows with themselves."""
+        if not len(self.cache):
+            return self.gram.square(self.exact.take(rows))
+        slots = self.slot_of[rows]
+        missing = np.flatnonzero(slots < 0)
+        side = self.side.take(rows[missing])
+        fresh = np.empty((len(missing), len(missing)), self.cache.dtype)
+        matrix = np.empty((len(rows), len(rows)))
+
+        def compute(span: tuple[int, int]) -> None:
+            self.gram.block(side.take(slice(*span)), side, fresh[slice(*span)])
+
+        threads.run(compute, threads.spans(len(missing), 128))
+        _assemble(self.cache, slots, rows, missing, fresh, matrix)
+        return matrix
+
+    def subtract(self, rows: Ints, times: Floats, total: Floats) -> None:
+        """``total -= times @ K[rows]``."""
+        if self.gram.is_planar:
+            total -= self.side.values @ (times @ self.side.values[rows])
+            return
+        for start, stop in threads.spans(len(rows), 1024):
+            self._subtract(rows[start:stop], times[start:stop], total)
+
+    def _subtract(self, rows: Ints, times: Floats, total: Floats) -> None:
+        held = self.slot_of[rows] >= 0
+        old_slots, old_times, new_times = self.slot_of[rows[held]], times[held], times[~held]
+        new, new_slots = self.side.take(rows[~held]), self._admit(rows[~held], old_slots)
+        width = 512 if self.caches else 1024
+        height = 1024 if self.caches else TILE // width
+        parts = [slice(*span) for span in threads.spans(new.count, height)]
+        sides, lines = [new.take(part) for part in parts], np.arange(height)
+
+        def update(span: tuple[int, int]) -> None:
+            columns = slice(*span)
+            right, out = self.side.take(columns), total[columns]
+            _subtract_rows(self.cache, old_slots, span[0], old_times, out)
+            for part, left in zip(parts, sides, strict=True):
+                block = self.gram.block(left, right)
+                _subtract_rows(block, lines, 0, new_times[part], out)
+                if len(slots := new_slots[part]):
+                    self.cache[slots, columns] = block[: len(slots)]
+
+        threads.run(update, threads.spans(len(total), width))
+
+    def _admit(self, rows: Ints, in_use: Ints) -> Ints:
+        """Give slots to as many of these rows as can have one, evicting the least recently used."""
+        self.clock += 1
+        self.last_used[in_use] = self.clock
+        count = min(len(rows), len(self.cache) - len(in_use))
+        slots = np.argsort(self.last_used, kind="stable")[:count]
+        evicted = self.row_in[slots]
+        self.slot_of[evicted[evicted >= 0]] = -1
+        self.slot_of[rows[:count]], self.row_in[slots] = slots, rows[:count]
+        self.last_used[slots] = self.clock
+        return slots
+
+
+@reordered_kernel
+def _subtract_rows(matrix: Array, rows: Ints, start: int, times: Floats, total: Floats) -> None:
+    """``total -= times @ matrix[rows, start:][:, :len(total)]``, always summed in float64."""
+    for i in range(len(times)):
+        row, factor = matrix[rows[i], start:], times[i]
+        for j in range(len(total)):
+            total[j] -= factor * row[j]
+
+
+@reordered_kernel
+def _assemble(
+    cache: Array, slots: Ints, rows: Ints, missing: Ints, fresh: Array, out: Floats
+) -> None:
+    """Fill a symmetric block from cached rows; `fresh` holds the entries that neither side has."""
+    for i in range(len(rows)):
+        if slots[i] >= 0:
+            row = cache[slots[i]]
+            for j in range(len(rows)):
+                out[i, j] = row[np.uint64(rows[j])]
+    for m in range(len(missing)):
+        i = missing[m]
+        for j in range(len(rows)):
+            out[i, j] = out[j, i]
+        for n in range(len(missing)):
+            out[i, missing[n]] = fresh[m, n]
