@@ -1,0 +1,120 @@
+"""Figures that need no pyplot, and the look that all the pictures share."""
+
+from collections.abc import Sequence
+from io import BytesIO
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+
+from workings.plot.lettering import font, shown, width
+
+INK, GREY, FAINT = "#1a1a1a", "#666666", "#d9d9d9"
+SIZE = 9.0  # of ordinary text, in points
+# Okabe and Ito's colours, then some of Paul Tol's; both sets were made for colour-blind readers.
+_COLOURS = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288"),
+    *("#999933", "#882255", "#44aa99", "#777777", "#ddcc77", "#117733"),
+)
+# One fewer than the colours, so that 156 classes pass before a pair comes round again.
+_MARKERS = "os^DvP<X>p*h"
+ACCENT, HIGHLIGHT = _COLOURS[0], _COLOURS[5]
+_LEGEND_ROWS = 22
+MAX_LEGEND = 3 * _LEGEND_ROWS
+
+
+class _Picture(Figure):
+    """A figure that a notebook shows although pyplot does not know of it."""
+
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        image = BytesIO()
+        self.savefig(image, format="png", dpi=2 * self.dpi)
+        return image.getvalue(), {"width": round(self.get_figwidth() * self.dpi)}
+
+
+class _PictureAxes(Axes):
+    def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
+        return self.figure._repr_png_()  # type: ignore[union-attr]
+
+
+def axes(ax: Axes | None, wide: float, high: float) -> Axes:
+    """The given axes, or those of a new figure of this many inches."""
+    if ax is None:
+        figure = _Picture((wide, high), layout="constrained", facecolor="white")
+        ax = figure.add_subplot(axes_class=_PictureAxes, facecolor="white")
+    ax.tick_params(labelsize=SIZE - 0.5, length=3, color=GREY, labelcolor=INK)
+    ax.spines[:].set_color(GREY)
+    return ax
+
+
+def colour(position: int) -> str:
+    return _COLOURS[position % len(_COLOURS)]
+
+
+def marker(position: int) -> str:
+    return _MARKERS[position % len(_MARKERS)]
+
+
+def tint(position: int, strength: float = 0.2) -> tuple[float, float, float]:
+    """A class's colour mixed with white: opaque, so that overlaps do not show."""
+    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour(position)))
+    return red, green, blue
+
+
+def name_axes(ax: Axes, x: str = "", y: str = "") -> None:
+    for setter, name in ((ax.set_xlabel, x), (ax.set_ylabel, y)):
+        text = shown(name, 56)
+        setter(text, size=SIZE + 0.5, color=INK, **font(text))
+
+
+def name_ticks(
+    ax: Axes, which: Literal["x", "y"], at: Any, names: Sequence[str], slanted: bool = False
+) -> None:
+    """Label ticks with text that has been through `shown`."""
+    style = font(*names)
+    if slanted:
+        style |= {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
+    (ax.xaxis if which == "x" else ax.yaxis).set_ticks(at, names, **style)
+
+
+def inches(names: Sequence[str]) -> float:
+    """The room that the widest of these labels needs."""
+    return max((width(name, SIZE) for name in names), default=0.0) / 72
+
+
+def legend_inches(names: Sequence[str]) -> float:
+    return np.ceil(len(names) / _LEGEND_ROWS) * (inches(names) + 0.55)
+
+
+def side_legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str]) -> None:
+    """A legend to the right of the axes, where it hides nothing."""
+    columns = -(-len(names) // _LEGEND_ROWS)
+    legend(ax, handles, names, loc="upper left", bbox_to_anchor=(1.02, 1), ncols=columns)
+
+
+def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], **place: Any) -> None:
+    box = ax.legend(
+        handles,
+        names,
+        frameon=False,
+        fontsize=SIZE - 0.5,
+        labelcolor=INK,
+        handlelength=1.6,
+        handletextpad=0.5,
+        columnspacing=1.3,
+        borderaxespad=0,
+        borderpad=0.2,
+        **place,
+    )
+    for text in box.get_texts():
+        text.set(**font(text.get_text()))
+
+
+def open_frame(ax: Axes, grid: Literal["x", "y"]) -> None:
+    """Two spines and a faint grid, for curves and dots."""
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(axis=grid, color=FAINT, linewidth=0.5)
+    ax.set_axisbelow(True)

@@ -1,0 +1,140 @@
+"""Labelled points on two features: the frame, the marks and the legend of a map."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+
+from workings.arrays import Bools, Floats, Ints
+from workings.encoding import Table, learn
+from workings.encoding.labels import encode_labels
+from workings.errors import DataError, SettingError
+from workings.plot import canvas
+from workings.plot.lettering import shown
+
+Entries = list[tuple[Artist, str]]
+_MAX_VECTOR_POINTS = 5000  # more go into a vector file as one image
+_DAY = 86400
+
+
+@dataclass(frozen=True)
+class Plane:
+    """The rows, and the window on them."""
+
+    table: Table
+    classes: list[Any]
+    codes: Ints
+    window: Floats  # [[x_min, x_max], [y_min, y_max]]
+
+    @property
+    def complete(self) -> Bools:
+        """The rows that have a place on the map."""
+        return ~np.isnan(self.table.values).any(axis=1)
+
+    def frame(self, ax: Axes | None, extras: Entries, hollow: bool = False) -> Axes:
+        """Axes with their limits, names and legend; `extras` follow the classes there."""
+        entries: Entries = [
+            (mark(k, "white" if hollow else canvas.colour(k)), shown(name, 26, self._name_lines))
+            for k, name in enumerate(self.classes[: canvas.MAX_LEGEND - 6])
+        ]
+        if unlisted := len(self.classes) - len(entries):
+            entries.append((Line2D([], [], linestyle=""), f"and {unlisted:,} more classes"))
+        entries += extras
+        if hidden := np.count_nonzero(~self.complete):
+            entries.append((Line2D([], [], linestyle=""), f"{hidden:,} with gaps\nnot drawn"))
+        names = [name for _, name in entries]
+        ax = canvas.axes(ax, 4.9 + canvas.legend_inches(names), 4.3 if len(names) < 18 else 4.9)
+        ax.set(xlim=self.window[0], ylim=self.window[1])
+        ax.grid(False)
+        canvas.side_legend(ax, [handle for handle, _ in entries], names)
+        canvas.name_axes(ax, *self.table.schema.names)
+        self._name_values(ax)
+        return ax
+
+    def draw_points(self, ax: Axes, rows: Bools, hollow: bool = False) -> None:
+        n = len(self.codes)
+        area = float(np.clip(480 / np.sqrt(n), 3, 55))
+        for k in np.unique(self.codes[rows & self.complete]).tolist():
+            edge = canvas.colour(k) if hollow else "white"
+            ax.scatter(
+                *self.table.values[rows & self.complete & (self.codes == k)].T,
+                s=area * (0.75 if hollow else 1),
+                marker=canvas.marker(k),
+                facecolors="white" if hollow else canvas.colour(k),
+                edgecolors=edge,
+                linewidths=0.8 if hollow else 0.4 * (n <= _MAX_VECTOR_POINTS),
+                zorder=3 if hollow else 4,
+                rasterized=n > _MAX_VECTOR_POINTS,
+            )
+
+    @property
+    def _name_lines(self) -> int:
+        return 2 if len(self.classes) <= 8 else 1
+
+    def _name_values(self, ax: Axes) -> None:
+        for j, (column, axis) in enumerate(zip(self.table.schema.columns, (ax.xaxis, ax.yaxis))):  # noqa: B905
+            if column.kind == "category":
+                at = range(0, len(column.levels), -(-len(column.levels) // 20))
+                names = [shown(column.levels[k], 18, 1) for k in at]
+                slanted = j == 0 and canvas.inches(names) * len(names) > 3.8
+                canvas.name_ticks(ax, "y" if j else "x", at, names, slanted)
+            elif column.kind != "number":
+                low, high = self.window[j]
+                unit = _DAY if high - low > 4 * _DAY or column.kind == "date" else 1
+                ticks = MaxNLocator(4, integer=True).tick_values(low / unit, high / unit) * unit
+                axis.set_ticks(ticks[(ticks >= low) & (ticks <= high)])
+                axis.set_major_formatter(
+                    FuncFormatter(lambda at, _, c=column: c.show(at).replace(" ", "\n"))
+                )
+
+
+def mark(position: int, face: str, size: float = 6) -> Line2D:
+    """A class's mark, for a legend."""
+    shape, edge = canvas.marker(position), canvas.colour(position)
+    return Line2D([], [], linestyle="", marker=shape, mfc=face, mec=edge, markersize=size)
+
+
+def read_plane(X: Any, y: Any, limits: Any, known: Any = (), margin: float = 0.06) -> Plane:
+    """Read rows of two columns. The `known` classes come first, so their colours never change."""
+    table, (present, codes) = learn(X), encode_labels(y)
+    if len(table.schema) != 2:
+        raise DataError(
+            f"A map needs exactly two features, but X has {len(table.schema)}. Choose two, and "
+            "fit any model on those."
+        )
+    if len(codes) != len(table):
+        raise DataError(f"X has {len(table):,} rows, but y has {len(codes):,} labels.")
+    table.check_finite()
+    if np.isnan(table.values).any(axis=1).all():
+        raise DataError("No row has both features, so there is nothing to draw.")
+    classes = list(dict.fromkeys([*np.asarray(known).tolist(), *present.tolist()]))
+    place = {label: k for k, label in enumerate(classes)}
+    codes = np.array([place[label] for label in present.tolist()])[codes]
+    window = _around(table, margin) if limits is None else _given(limits)
+    return Plane(table, classes, codes, window)
+
+
+def _around(table: Table, margin: float) -> Floats:
+    low, high = np.nanmin(table.values, axis=0), np.nanmax(table.values, axis=0)
+    if (np.maximum(-low, high) > 1e300).any():
+        raise DataError("Values beyond 1e300 cannot be drawn; rescale them.")
+    flat = _DAY * np.array([column.kind.startswith("date") for column in table.schema.columns])
+    pad = np.where(high > low, margin * (high - low), np.maximum(flat, 1))
+    pad = np.where(table.schema.categorical, 0.5, np.maximum(pad, 1e-12 * np.abs(high)))
+    return np.column_stack([low - pad, high + pad])
+
+
+def _given(limits: Any) -> Floats:
+    try:
+        window = np.asarray(limits, dtype=float).reshape(2, 2)
+    except (TypeError, ValueError):
+        window = np.zeros((2, 2))
+    if not (np.isfinite(window).all() and (window[:, 0] < window[:, 1]).all()):
+        raise SettingError(
+            f"limits must be (x_min, x_max, y_min, y_max), each pair ascending; got {limits!r}."
+        )
+    return window

@@ -1,0 +1,83 @@
+"""What a drawing of a tree says at each node and branch. The picture and DOT both use it."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from workings.encoding import Schema
+from workings.errors import SettingError
+from workings.estimator.wrappers import unwrap
+from workings.tree.base import TreeClassifier
+from workings.tree.structure import STOP, Branch, Tree
+from workings.tree.text import condition
+
+
+class Labels(NamedTuple):
+    """A fitted tree with the names that go with it."""
+
+    tree: Tree
+    schema: Schema
+    names: Sequence[str]
+    classes: list[str]
+    # Says so if the tests are not in the user's units.
+    remark: str
+
+    @property
+    def counted(self) -> bool:
+        """A tree that was read from text has no training rows to count."""
+        return bool(self.tree.n_rows[0])
+
+    def heading(self, node: int) -> str:
+        """The column that a node tests, or the class of a leaf."""
+        tested = self.tree.feature[node]
+        return self.names[tested] if self.tree.n_children[node] else self.majority(node)
+
+    def majority(self, node: int) -> str:
+        return self.classes[self.tree.majority[node]]
+
+    def counts(self, node: int) -> str:
+        return f"[{', '.join(map(amount, self.tree.counts[node].tolist()))}]"
+
+    def test(self, node: int, branch: Branch) -> tuple[str, str]:
+        """A branch's own condition, and what else goes down it."""
+        column = self.schema.columns[self.tree.feature[node]]
+        text = condition(branch._replace(takes_gaps=False, takes_unseen=False), column)
+        sign, _, rest = text.partition(" ")
+        gaps = branch.takes_gaps and branch.op != "missing"
+        also = ["missing"] * gaps + ["new"] * (branch.takes_unseen and column.kind == "category")
+        text = {"<=": f"≤ {rest}", ">=": f"≥ {rest}"}.get(sign, text)
+        return text, f"or {' or '.join(also)}" if also else ""
+
+    def stops(self, node: int) -> str:
+        """What becomes of the rows that no branch of a node takes; "" if there can be none."""
+        tree = self.tree
+        if not tree.n_children[node]:
+            return ""
+        new = tree.unseen_branch[node] == STOP and self.schema.categorical[tree.feature[node]]
+        left = ["missing"] * bool(tree.gap_branch[node] == STOP) + ["new"] * bool(new)
+        return f"{' or '.join(left)} → {self.majority(node)}" if left else ""
+
+
+def amount(count: float) -> str:
+    """A count of rows, or a sum of weights."""
+    return f"{count:.0f}" if count == round(count) or count >= 1000 else f"{count:.4g}"
+
+
+def read_labels(model: Any, caller: str) -> Labels:
+    parts = unwrap(model)
+    tree = parts.model
+    if not isinstance(tree, TreeClassifier):
+        raise SettingError(f"{caller} takes one of this package's trees, not {_kind(tree)}.")
+    tree._require_fit()
+    names, remark = tree.schema_.names, ""
+    if parts.steps:
+        remark = f"Tests are on the values after {_kind(parts.steps[-1], '')}."
+        if not tree.schema_.named and all(hasattr(s, "get_feature_names_out") for s in parts.steps):
+            passed = None
+            for step in parts.steps:
+                passed = step.get_feature_names_out(passed)
+            names = list(map(str, passed))  # type: ignore[arg-type]
+    return Labels(tree.tree_, tree.schema_, names, list(map(str, tree.classes_)), remark)
+
+
+def _kind(model: Any, article: str = "a ") -> str:
+    return article + type(model).__name__
