@@ -80,9 +80,10 @@ def _mathml(term: f.Term) -> Markup:
         case f.Root(body):
             return _element("msqrt", _mathml(body))
         case f.Brackets(body):
-            tall = any(isinstance(t, f.Ratio | f.Script | f.Brackets) for t in f.flat(body))
-            fence = Markup("<mo>{}</mo>" if tall else '<mo stretchy="false">{}</mo>')
-            return _element("mrow", fence.format("("), _mathml(body), fence.format(")"))
+            tall = any(isinstance(t, f.Ratio | f.Brackets) for t in f.flat(body))
+            fence = Markup('<mo lspace="0" rspace="0" stretchy="{}">{}</mo>')
+            left, right = (fence.format("true" if tall else "false", mark) for mark in "()")
+            return _element("mrow", left, _mathml(body), right)
     parts = []
     for part, space in f.spaced(term):
         if space == "before":

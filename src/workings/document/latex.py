@@ -11,7 +11,7 @@ from workings.document.layout import Panel, listing_lines, panels
 from workings.document.pictures import Attach
 from workings.document.texmath import SYMBOLS, aligned, tex
 
-_PAGE = 92  # characters to a line; the preamble's \letter is the width of one
+_PAGE = 88  # characters to a line, with room for bold type and capitals
 _SECTIONS = ("section", "subsection", "subsubsection")
 _ESCAPES = {
     **{mark: rf"\ensuremath{{{name}}}" for mark, name in SYMBOLS.items()},
@@ -65,8 +65,11 @@ def _block(block: b.Block, attach: Attach) -> str:
 
 
 def _table(panel: Panel) -> str:
-    table, widths = panel
-    columns = "".join(f"{s.upper()}{{{w}}}" for s, w in zip(table.align, widths, strict=True))
+    table, widths, wraps = panel
+    columns = "".join(
+        f"{side.upper()}{{{width}}}" if wrap else side
+        for side, width, wrap in zip(table.align, widths, wraps, strict=True)
+    )
     header = _row(
         [[b.Strong(s) if isinstance(s, str) else s for s in b.spans(h)] for h in table.header]
     )

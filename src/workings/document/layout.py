@@ -17,6 +17,7 @@ class Panel(NamedTuple):
 
     table: Table
     widths: list[int]
+    wraps: list[bool]  # whether the column is narrower than its longest cell
 
 
 def panels(table: Table, page: int, padding: int = 0) -> list[Panel]:
@@ -35,18 +36,18 @@ def panels(table: Table, page: int, padding: int = 0) -> list[Panel]:
         groups[-1].append(j)
         used += GUTTER + least[j]
     sides = table.sides()
-    return [
-        Panel(
-            Table(
-                [table.header[j] for j in group],
-                [[row[j] for j in group] for row in table.rows],
-                table.caption if group is groups[0] else "",
-                "".join(sides[j] for j in group),
-            ),
-            _share([least[j] for j in group], [full[j] for j in group], page),
+
+    def panel(group: list[int]) -> Panel:
+        part = Table(
+            [table.header[j] for j in group],
+            [[row[j] for j in group] for row in table.rows],
+            table.caption if group is groups[0] else "",
+            "".join(sides[j] for j in group),
         )
-        for group in groups
-    ]
+        widths = _share([least[j] for j in group], [full[j] for j in group], page)
+        return Panel(part, widths, [w < full[j] for w, j in zip(widths, group, strict=True)])
+
+    return list(map(panel, groups))
 
 
 def _unbroken(column: list[str]) -> int:

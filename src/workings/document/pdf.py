@@ -64,7 +64,7 @@ def _block(block: b.Block, inputs: dict[str, bytes]) -> list[str]:
 
 
 def _table(panel: Panel) -> str:
-    table, widths = panel
+    table, widths, _ = panel
     sides = _array("right" if side == "r" else "left" for side in table.align)
     header = _array(map(_text, table.header))
     cells = _array(_text(cell) for row in table.rows for cell in row)
@@ -110,5 +110,9 @@ def _maths(term: f.Term) -> str:
             return f"sqrt({_maths(body)})"
         case f.Brackets(body):
             return f"lr(( {_maths(body)} ))"
-    parts = [("thin " if space == "before" else "") + _maths(t) for t, space in f.spaced(term)]
+    parts = []
+    for part, space in f.spaced(term):
+        prefix = f.is_sign(part, "+−") and space != "both"
+        spelt = f'class("normal", {_maths(part)})' if prefix else _maths(part)
+        parts.append(f"thin {spelt}" if space == "before" else spelt)
     return " ".join(parts)

@@ -93,7 +93,7 @@ def _starred(table: b.Table) -> b.Table:
 
 
 def _table(panel: Panel) -> Iterator[Line]:
-    table, widths = panel
+    table, widths, _ = panel
     for row in (table.header, ["-" * width for width in widths], *table.rows):
         cells = [_wrap(_styled(cell), width) for cell, width in zip(row, widths, strict=True)]
         for parts in zip_longest(*cells, fillvalue=Line()):
