@@ -1,24 +1,24 @@
 """The support vector classifier."""
 
+from collections.abc import Callable, Hashable, Sequence
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
 from workings import threads
-from workings.arrays import Array, Floats, Ints
-from workings.encoding import Table, Training
+from workings.arrays import Floats, Ints
+from workings.encoding import Table, Training, learn
 from workings.encoding.training import ClassWeight
-from workings.errors import DataError
 from workings.estimator import settings
 from workings.estimator.base import Classifier
+from workings.estimator.sweep import Report, Sweep
 from workings.svm import kernels
-from workings.svm.decision import Expansion, class_scores
-from workings.svm.gram import Cloud, Gram, frozen, positions
-from workings.svm.kernels import Kernel
+from workings.svm.decision import Expansion, check_finite, class_scores, planes
+from workings.svm.fitting import ByClass, check_square
+from workings.svm.gram import TILE, Cloud, Gram, frozen, positions
 from workings.svm.pairs import Run, Task, class_pairs, train, warn_if_unsolved
-
-MAX_CLASSES = 1000
+from workings.svm.sweep import sweep_cells
 
 
 class Machine(NamedTuple):
@@ -68,7 +68,7 @@ class SVC(Classifier):
     coef_ : ndarray of shape (n_pairs, n_one_hot_columns)
         For the linear kernel only. Layouts and signs are scikit-learn's; `machines` unpacks them.
     kernel_ : named tuple of name, gamma, degree and coef0
-        The kernel as fitted, with gamma as a number.
+        The kernel as fitted, with gamma as a number (also `gamma_`), and zero for what it ignores.
 
     Examples
     --------
@@ -90,6 +90,7 @@ class SVC(Classifier):
         "n_iter_",
     )
     _scores_method: ClassVar[str] = "decision_function"
+    _swept: ClassVar[tuple[str, ...]] = ("C", "kernel", "gamma", "degree", "coef0", "class_weight")
 
     def __init__(
         self,
@@ -114,6 +115,13 @@ class SVC(Classifier):
         self.class_weight = class_weight
         self.max_iter = max_iter
 
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """Fit to a table and its labels. A `sample_weight` multiplies C for its row."""
+        if self.kernel == "precomputed":
+            self._check_values(table := learn(X))
+            check_square(table.shape)
+        return super().fit(X, y, sample_weight)
+
     def decision_function(self, X: Any) -> Floats:
         """For two classes, one value a row that is positive for the second; else one a class.
 
@@ -129,7 +137,8 @@ class SVC(Classifier):
 
     def kernel_values(self, X: Any) -> Floats:
         """The kernel of each row with each support vector, of shape (n_rows, n_vectors)."""
-        points = self.schema_.one_hot(self._encode(X).values)
+        table = self._encode(X)
+        points = self.schema_.one_hot(table.values)
         with threads.serial_blas:
             if self.kernel_.name == "precomputed":
                 return points[:, self.support_]
@@ -173,54 +182,82 @@ class SVC(Classifier):
         settings.whole("degree", self.degree, 0)
         settings.whole("max_iter", self.max_iter, -1)
 
+    def _check_state(self) -> None:
+        name, gamma, degree, coef0 = self.kernel_
+        settings.one_of("kernel", name, *kernels.NAMES)
+        settings.number("gamma", gamma, 0)
+        settings.number("coef0", coef0)
+        settings.whole("degree", degree, 0)
+        classes, vectors = len(self.classes_), len(self.support_)
+        pairs, columns = classes * (classes - 1) // 2, len(self.schema_.one_hot_columns)
+        for part, kind, shape in [
+            (self.support_, np.int32, (vectors,)),
+            (self.n_support_, np.int32, (classes,)),
+            (self.n_iter_, np.int64, (pairs,)),
+            (self.intercept_, np.float64, (pairs,)),
+            (self.dual_coef_, np.float64, (classes - 1, vectors)),
+            (self.planes_, np.float64, (pairs, columns) if name == "linear" else (0, 0)),
+            (
+                self.support_vectors_,
+                np.float64,
+                (0, 0) if name == "precomputed" else (vectors, columns),
+            ),
+        ]:
+            if part.dtype != kind or part.shape != shape or not np.isfinite(part).all():
+                raise ValueError("the support vectors do not match the classes and columns")
+        counted = self.n_support_.min() >= 0 and self.n_support_.sum() == vectors
+        end = columns if name == "precomputed" else np.inf
+        if not (pairs and counted and ((self.support_ >= 0) & (self.support_ < end)).all()):
+            raise ValueError("the support vectors are numbered wrongly")
+
+    def _complexity(self) -> tuple[float, ...]:
+        """Linear before curved; then the lower degree, the lower C and the smoother kernel."""
+        curved = self.kernel not in ("linear", "precomputed")
+        gamma = self.gamma if curved and not isinstance(self.gamma, str) else 0
+        return curved, self.degree if self.kernel == "poly" else 0, self.C, gamma
+
+    def _sweep_key(self) -> Hashable:
+        return super()._sweep_key(), self.kernel == "precomputed"
+
+    @classmethod
+    def _sweep(cls, cells: Sequence[Self], sweep: Sweep, report: Report) -> None:
+        cells[0]._check_values(sweep.table)
+        sweep_cells(cells, sweep, report)
+
     def _fit(self, data: Training) -> None:
         for derived in ("_expansion", "_pairs"):
             vars(self).pop(derived, None)
-        if len(data.classes) < 2:
-            raise DataError("An SVM needs at least two classes, but the rows hold only one class.")
-        order = np.argsort(data.labels, kind="stable")
-        starts = np.concatenate([[0], np.cumsum(np.bincount(data.labels))])
-        points = self.schema_.one_hot(data.table.values)
-        gamma = self.gamma
-        if isinstance(gamma, str):
-            gamma = (
-                1 / points.shape[1]
-                if gamma == "auto"
-                else kernels.scale_gamma(points, data.sample_weight)
-            )
-        kernel = Kernel(self.kernel, float(gamma), int(self.degree), float(self.coef0))
+        rows = ByClass(data)
         with threads.serial_blas:
+            kernel = rows.kernel(self)
             if kernel.name == "precomputed":
-                gram, side = Gram(kernel, frozen(points[:, data.rows])), positions(order)
+                columns = data.rows if data.rows[-1] >= len(data.rows) else slice(None)
+                gram, side = Gram(kernel, frozen(rows.points[:, columns])), positions(rows.order)
             else:
-                cloud = Cloud(points[order])
+                cloud = Cloud(rows.points[rows.order])
                 gram = Gram.over(cloud, kernel)
                 side = gram.side(cloud)
-            runs = [Run(float(self.C) * data.weights[order])]
-            task = Task(gram, side, starts, runs, float(self.tol), int(self.max_iter))
+            runs = [Run(float(self.C) * data.weights[rows.order])]
+            task = Task(gram, side, rows.starts, runs, float(self.tol), int(self.max_iter))
             (solution,) = train(task, int(self.cache_size * 2**20))
+
+            # LIBSVM's values are positive for a pair's first class. For two classes,
+            # scikit-learn turns them round.
             sign = -1.0 if len(data.classes) == 2 else 1.0
             kept = np.flatnonzero(solution.beta.any(axis=0))
-            self.kernel_ = kernel
-            self.support_ = data.rows[order[kept]].astype(np.int32)
-            self.support_vectors_ = (
-                np.empty((0, 0)) if gram.stored is not None else points[order[kept]]
-            )
-            self.n_support_ = np.diff(np.searchsorted(kept, starts)).astype(np.int32)
-            self.dual_coef_ = sign * solution.beta[:, kept] + 0.0
+            starts = np.searchsorted(kept, rows.starts)
+            self.kernel_, self.n_iter_ = kernel, solution.outcomes["steps"].copy()
+            self.support_ = rows.rows[kept].astype(np.int32)
+            self.n_support_ = np.diff(starts).astype(np.int32)
+            self.dual_coef_ = np.ascontiguousarray(sign * solution.beta[:, kept] + 0.0)
             self.intercept_ = sign * solution.outcomes["intercept"] + 0.0
-            self.planes_ = np.empty((0, 0))
+            self.support_vectors_, self.planes_ = np.empty((2, 0, 0))
+            if kernel.name != "precomputed":
+                self.support_vectors_ = rows.points[rows.order[kept]]
             if kernel.name == "linear":
-                parts = np.stack(
-                    [
-                        solution.beta[:, a:b] @ side.values[a:b]
-                        for a, b in zip(starts[:-1], starts[1:])
-                    ]
-                )
-                first, second = self._pairs.T
-                self.planes_ = sign * (parts[first, second - 1] + parts[second, first])
+                expansion = Expansion(gram, side.take(kept), starts, self.dual_coef_.T[:, None])
+                self.planes_ = planes(expansion, self._pairs)[0]
                 self.intercept_ -= self.planes_ @ cloud.centre
-            self.n_iter_ = solution.outcomes["steps"].copy()
         warn_if_unsolved(solution, task)
 
     @cached_property
@@ -240,21 +277,31 @@ class SVC(Classifier):
     def _scores(self, table: Table) -> Floats:
         return self._in_blocks(table, lambda d: class_scores(d, len(self.classes_)))
 
-    def _in_blocks(self, table: Table, finish: Any) -> Floats:
-        def block(span: tuple[int, int]) -> Array:
-            points = self.schema_.one_hot(table.values[slice(*span)])
-            if self.kernel_.name == "linear":
-                return finish(points @ self.planes_.T + self.intercept_)
-            expansion, centre = self._expansion
-            if centre is None:
-                expansion = expansion._replace(gram=Gram(self.kernel_, frozen(points)))
-                queries = positions(np.arange(len(points)))
-            else:
-                queries = expansion.gram.side(Cloud(points, centre))
-            return finish(expansion.decisions(queries, self._pairs)[0] + self.intercept_)
+    def _in_blocks(self, table: Table, finish: Callable[[Floats], Floats]) -> Floats:
+        def block(span: tuple[int, int]) -> Floats:
+            with np.errstate(all="ignore"):
+                sums = self._sums(self.schema_.one_hot(table.values[slice(*span)]))
+            return finish(check_finite(sums + self.intercept_))
 
+        linear = self.kernel_.name == "linear"
+        rows = (
+            max(TILE // self.planes_.shape[0] // 16, 1)
+            if linear
+            else self._expansion[0].rows_at_once
+        )
         with threads.serial_blas:
-            return np.concatenate(threads.run(block, threads.spans(len(table), 256)))
+            return np.concatenate(threads.run(block, threads.spans(len(table), rows) or [(0, 0)]))
+
+    def _sums(self, points: Floats) -> Floats:
+        if self.kernel_.name == "linear":
+            return points @ self.planes_.T
+        expansion, centre = self._expansion
+        if centre is None:
+            expansion = expansion._replace(gram=Gram(self.kernel_, frozen(points)))
+            queries = positions(np.arange(len(points)))
+        else:
+            queries = expansion.gram.side(Cloud(points, centre))
+        return expansion.decisions(queries, self._pairs)[0]
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,10 +1,12 @@
 """From support vectors to each pair's decision value, and from those to class scores."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from workings.arrays import Array, Floats, Ints
+from workings.errors import DataError
 from workings.jit import kernel
 from workings.svm.gram import TILE, Gram, Side
 
@@ -27,7 +29,7 @@ class Expansion(NamedTuple):
         beta = self.beta.reshape(len(self.beta), -1)
         starts = self.starts.tolist()
         sums = np.zeros((len(starts) - 1, queries.count, beta.shape[1]))
-        width, c = max(TILE // queries.count, 1024), 0
+        width, c = max(TILE // max(queries.count, 1), 1024), 0
         for first in range(0, len(beta), width):
             last = min(first + width, len(beta))
             vectors = self.vectors.take(slice(first, last))
@@ -45,6 +47,23 @@ class Expansion(NamedTuple):
         first, second = pairs.T
         sums = self.sums(queries)
         return (sums[first, :, :, second - 1] + sums[second, :, :, first]).T
+
+
+def planes(expansion: Expansion, pairs: Ints) -> Floats:
+    """Each pair's weight vector Σ β x under a linear kernel: (models, pairs, columns)."""
+    first, second = pairs.T
+    points, beta = expansion.vectors.values, expansion.beta.transpose(1, 2, 0)
+    sums = np.array([beta[..., a:b] @ points[a:b] for a, b in pairwise(expansion.starts)])
+    return (sums[first, :, second - 1] + sums[second, :, first]).transpose(1, 0, 2)
+
+
+def check_finite(decisions: Floats) -> Floats:
+    if not np.isfinite(decisions).all():
+        raise DataError(
+            "The SVM's decision value overflows on these rows: some value is vastly larger than "
+            "those it was fitted on."
+        )
+    return decisions
 
 
 def class_scores(decisions: Floats, classes: int) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Array, Bools, Floats, Ints
-from workings.svm import dense
+from workings.svm import dense, primal
 from workings.svm.dense import Dual, Stopping
 from workings.svm.rows import KernelRows
 from workings.svm.smo import ON_BOUND
@@ -28,6 +28,12 @@ def solve(rows: KernelRows, dual: Dual, costs: Floats, stopping: Stopping) -> Ar
     lower, upper = np.minimum(limit, 0), np.maximum(limit, 0)
     outcome = np.zeros(1, dense.OUTCOME)
     status, steps = dense.RUNNING, 0
+    if rows.gram.is_planar and primal.suits(rows.side.values):
+        with np.errstate(all="ignore"):
+            beta[:], steps = primal.start(
+                rows.side.values, limit, stopping.tol, min(stopping.steps, 400)
+            )
+        gradient[:] = labels - rows.side.values @ (beta @ rows.side.values)
     while True:
         threads.checkpoint()
         if rows.single and rows.noise(beta) > stopping.tol / 10:

@@ -17,6 +17,7 @@ from workings.jit import kernel
 from workings.svm.kernels import Kernel
 
 TILE = 131_072  # entries in a block that stays in the processor's cache
+WIDE = 48  # columns; with fewer, a product is computed as fast as it is fetched
 _LARGEST = 1e140  # of a kernel value; the solver squares sums of them
 
 
@@ -38,12 +39,18 @@ class Side(NamedTuple):
 
 
 class Cloud:
-    """Points, and the same points about a centre, by default their own."""
+    """Points, and the same points about a centre.
+
+    The default centre is the median of a sample: an outlier cannot drag it away from the other
+    points, and whole numbers stay whole.
+    """
 
     def __init__(self, points: Floats, centre: Floats | None = None) -> None:
-        self.points = points
+        if centre is None:
+            sample = points[:: len(points) // 32 + 1]
+            centre = np.sort(sample, axis=0)[len(sample) // 2]
+        self.points, self.centre = points, centre
         with np.errstate(all="ignore"):
-            self.centre = points.mean(axis=0) if centre is None else centre
             self.centred = np.subtract(points, self.centre, order="C")
             self.squares = np.einsum("ij,ij->i", self.centred, self.centred)
 

@@ -30,6 +30,11 @@ class Kernel(NamedTuple):
     degree: int
     coef0: float
 
+    @property
+    def is_convex(self) -> bool:
+        """Whether the dual has one optimal value. A precomputed kernel is taken on trust."""
+        return self.name != "sigmoid" and (self.coef0 >= 0 or self.degree <= 1)
+
     def offsets(self, centred: Floats, squares: Floats, centre: Floats) -> Floats:
         if self.name == "rbf":
             return -0.5 * squares
@@ -49,24 +54,6 @@ class Kernel(NamedTuple):
             np.tanh(products, out=products)
 
 
-def scale_gamma(points: Floats, weights: Floats | None) -> float:
-    """``1 / (columns * points.var())``, with a row counted as often as its weight says."""
-    with np.errstate(all="ignore"):
-        shares = (
-            np.full(len(points), 1 / len(points)) if weights is None else weights / weights.sum()
-        )
-        mean = np.einsum("i,ij->", shares, points) / points.shape[1]
-        spread = 0.0
-        rows = max(1, 65_536 // points.shape[1])  # blocks that stay in the processor's cache
-        for start in range(0, len(points), rows):
-            block = points[start : start + rows] - mean
-            spread += (np.einsum("ij,ij->i", block, block) * shares[start : start + rows]).sum()
-        constant = spread == 0 or (
-            spread < (1e-12 * mean) ** 2 * points.shape[1] and not np.ptp(points)
-        )
-        return 1.0 if constant else float(1 / np.float64(spread))
-
-
 # These two stand for ``exp2(scale * (products + left[:, None] + right))``. A call to exp cannot
 # be compiled to SIMD; a series for the fraction, times a power of two built from bits, can.
 @reordered_kernel
@@ -81,7 +68,8 @@ def _exponentiate_64(products: Floats, left: Floats, right: Floats, scale: float
             value = 0.0
             for term in _SERIES_64:
                 value = value * (power - whole) + term
-            products[i, j] = value * np.int64((np.int32(whole) + 1023) << 52).view(np.float64)
+            value *= np.int64((np.int32(whole) + 1023) << 52).view(np.float64)
+            products[i, j] = value if power > -500.0 else 0.0
 
 
 @reordered_kernel

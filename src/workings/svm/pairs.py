@@ -46,7 +46,7 @@ class Task(NamedTuple):
 
     def stopping(self, rows: int) -> Stopping:
         steps = self.max_iter if self.max_iter >= 0 else max(10_000_000, 100 * rows)
-        return Stopping(self.tol, min(steps, 2**60), self.gram.kernel.name != "sigmoid")
+        return Stopping(self.tol, min(steps, 2**60), self.gram.kernel.is_convex)
 
 
 def class_pairs(classes: int) -> Ints:

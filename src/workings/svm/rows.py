@@ -8,10 +8,9 @@ from workings import threads
 from workings.arrays import Array, Floats, Ints
 from workings.jit import reordered_kernel
 from workings.svm import dense
-from workings.svm.gram import TILE, Gram, Side
+from workings.svm.gram import TILE, WIDE, Gram, Side
 
 _LARGEST_BLOCK = 6000
-_WORTH_CACHING = 48  # columns; with fewer, a row is computed as fast as it is fetched
 
 
 class KernelRows:
@@ -19,7 +18,7 @@ class KernelRows:
 
     def __init__(self, gram: Gram, side: Side, budget: int) -> None:
         self.gram, self.exact = gram, side
-        self.caches = gram.width(side) >= _WORTH_CACHING and not gram.is_planar
+        self.caches = gram.width(side) >= WIDE and not gram.is_planar
         entries = budget // (2 if self.caches else 1) // dense.BYTES_PER_ENTRY
         self.largest_block = min(max(math.isqrt(entries), 16), _LARGEST_BLOCK, side.count)
         self.budget = max(budget - self.largest_block**2 * dense.BYTES_PER_ENTRY, 0)

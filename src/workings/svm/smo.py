@@ -20,7 +20,7 @@ from workings.jit import inline, step
 RISES, FALLS = 1, 2
 MAX_ROWS = 0xFFFF  # a row number must fit in the low bits of a rank
 NO_ROW = -(2**63)
-_FLAT = 1e-100  # stands in for a curvature that is not positive, so the step runs to a bound
+_FLAT = 1e-13  # a curvature below this share of the diagonal is rounding: run to a bound
 ON_BOUND = 1e-13  # a multiplier this close to a bound, relative to C, is on it
 
 
@@ -100,13 +100,13 @@ def optimise(problem: Problem, tol: float, allowance: int) -> int:
     for taken in range(allowance):
         # The partner j promises the largest gain, slope² / curvature.
         top, own = gradient[i], diagonal[i]
-        best = widest = 0
+        flat, best, widest = max(_FLAT * abs(own), 1e-100), 0, 0
         for s in range(2):
             for k in range(spans[s, 0], spans[s, 1]):
                 slope = top - gradient[k]
                 slope = slope if (moves[k] & FALLS != 0) & (slope > 0) else 0.0
                 curvature = own + diagonal[k] - 2 * matrix[i, k]
-                gain = slope * slope / (curvature if curvature > _FLAT else _FLAT)
+                gain = slope * slope / (curvature if curvature > flat else flat)
                 # Floats that are not negative sort as their bits do.
                 best = max(best, (np.float64(gain).view(np.int64) & ~MAX_ROWS) | np.int64(k))
                 widest = max(widest, np.float64(slope).view(np.int64))
@@ -114,7 +114,7 @@ def optimise(problem: Problem, tol: float, allowance: int) -> int:
             return taken
         j = best & MAX_ROWS
 
-        length = (top - gradient[j]) / max(own + diagonal[j] - 2 * matrix[i, j], _FLAT)
+        length = (top - gradient[j]) / max(own + diagonal[j] - 2 * matrix[i, j], flat)
         length = min(length, min(room(beta[i], limit[i], 1.0), room(beta[j], limit[j], -1.0)))
         beta[i], moves[i] = settle(beta[i], length, limit[i])
         beta[j], moves[j] = settle(beta[j], -length, limit[j])

@@ -1,0 +1,146 @@
+"""Fit many settings on many folds, sharing all that does not change an answer.
+
+One Gram matrix serves every kernel and fold. One kernel matrix serves every C and class weight.
+Along C each fit starts from the last, unless its result could depend on where it starts.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workings import threads
+from workings.arrays import Array, Floats, Ints
+from workings.encoding import prepare
+from workings.estimator.sweep import Answer, Report, Sweep
+from workings.svm import primal
+from workings.svm.decision import Expansion, check_finite, class_scores, planes
+from workings.svm.fitting import ByClass, check_square
+from workings.svm.gram import WIDE, Cloud, Gram, Side, frozen, positions
+from workings.svm.kernels import Kernel
+from workings.svm.pairs import Run, Solution, Task, class_pairs, run_within, train, warn_if_unsolved
+
+
+class Job(NamedTuple):
+    """The cells that have the same kernel matrix on one fold."""
+
+    fold: int
+    kernel: Kernel
+    rows: Ints  # in the whole table, sorted by class
+    starts: Ints
+    classes: Array
+    cells: list[int]
+    runs: list[Run]
+
+
+def sweep_cells(cells: Sequence[Any], sweep: Sweep, report: Report) -> None:
+    """The cells agree in tol, max_iter and cache_size, and in whether they are precomputed."""
+    model = cells[0]
+    with threads.serial_blas:
+        planned = threads.run(lambda fold: _plan(cells, sweep, fold), range(len(sweep.folds)))
+        jobs = [job for jobs in planned for job in jobs]
+        source = _Source(sweep, jobs, int(model.cache_size * 2**20))
+
+        def solve(job: Job, budget: int) -> None:
+            gram, side, queries = source.sides(job, sweep.folds[job.fold].query)
+            task = Task(gram, side, job.starts, job.runs, float(model.tol), int(model.max_iter))
+            solutions = train(task, budget)
+            for cell, solution, scores in zip(
+                job.cells, solutions, _scores(task, solutions, queries), strict=True
+            ):
+                warn_if_unsolved(solution, task)
+                report(Answer(cell, job.fold, job.classes, scores))
+
+        # Linear chains are the longest, so they go first.
+        jobs.sort(key=lambda job: job.kernel.name != "linear")
+        run_within(solve, jobs, source.spare, max(len(job.rows) for job in jobs))
+
+
+def _plan(cells: Sequence[Any], sweep: Sweep, fold: int) -> list[Job]:
+    train_rows = sweep.folds[fold].train
+    table, y = sweep.table[train_rows], sweep.y[train_rows]
+    weights = None if sweep.sample_weight is None else sweep.sample_weight[train_rows]
+    weightings = defaultdict(list)
+    for cell in sorted(range(len(cells)), key=lambda cell: cells[cell].C):
+        weightings[repr(cells[cell].class_weight)].append(cell)
+
+    jobs: dict[tuple[Kernel, bytes], Job] = {}
+    for members in weightings.values():
+        by_class = ByClass(prepare(table, y, weights, cells[members[0]].class_weight))
+        rows, row_weights = train_rows[by_class.rows], by_class.data.weights[by_class.order]
+        kept = rows.tobytes()  # a class weight of zero drops rows
+        last_cost: dict[Kernel, float] = {}
+        for cell in members:
+            kernel, cost = by_class.kernel(cells[cell]), float(cells[cell].C)
+            empty = Job(fold, kernel, rows, by_class.starts, by_class.data.classes, [], [])
+            job = jobs.setdefault((kernel, kept), empty)
+            warm = kernel in last_cost and kernel.is_convex and cells[cell].max_iter < 0
+            job.cells.append(cell)
+            job.runs.append(Run(cost * row_weights, cost / last_cost[kernel] if warm else None))
+            last_cost[kernel] = cost
+    return list(jobs.values())
+
+
+class _Source:
+    """The whole table, and its Gram matrix if that fits and saves work."""
+
+    def __init__(self, sweep: Sweep, jobs: Sequence[Job], budget: int) -> None:
+        table, self.spare = sweep.table, budget
+        self.stored: Floats | None = None
+        if jobs[0].kernel.name == "precomputed":
+            check_square(table.shape)
+            self.stored = frozen(table.values)
+            return
+        self.cloud = Cloud(table.schema.one_hot(table.values))
+        self.levels = [j for j, c in enumerate(table.schema.one_hot_columns) if c[1] is not None]
+        rows, columns = self.cloud.points.shape
+        reused = sum(len(job.rows) ** 2 for job in jobs) > 2 * rows**2
+        if columns >= WIDE and reused and 8 * rows**2 <= 0.75 * budget:
+            self.stored = frozen(self.cloud.products())
+            self.spare -= self.stored.nbytes
+
+    def sides(self, job: Job, query: Ints) -> tuple[Gram, Side, Side]:
+        """The job's kernel, its training rows and its query rows."""
+        if job.kernel.name == "precomputed":
+            return Gram(job.kernel, self.stored), positions(job.rows), positions(query)
+        # Many rows under a linear kernel are solved through the weight vector instead.
+        tall = job.kernel.name == "linear" and primal.suits(self.cloud.points)
+        gram = Gram.over(self.cloud, job.kernel, None if tall else self.stored)
+        whole = gram.side(self.cloud)
+        queries = whole.take(query)
+        if self.levels and job.kernel.name == "rbf":
+            # To a plain fit, a level that it never saw is all zeros. That leaves every product
+            # as it is, but takes one from each squared distance.
+            points = self.cloud.points
+            seen = points[np.ix_(job.rows, self.levels)].any(axis=0)
+            unseen = np.compress(~seen, self.levels)
+            queries.offsets[:] += 0.5 * points[np.ix_(query, unseen)].sum(axis=1)
+        return gram, whole.take(job.rows), queries
+
+
+def _scores(task: Task, solutions: Sequence[Solution], queries: Side) -> list[Floats]:
+    classes = len(task.starts) - 1
+    pairs = class_pairs(classes)
+    sign = -1.0 if classes == 2 else 1.0
+    intercepts = np.array([solution.outcomes["intercept"] for solution in solutions])[:, None]
+    beta = np.array([solution.beta for solution in solutions])
+    kept = np.flatnonzero(beta.any(axis=(0, 1)))
+    expansion = Expansion(
+        task.gram,
+        task.side.take(kept),
+        np.searchsorted(kept, task.starts),
+        np.ascontiguousarray(beta[:, :, kept].transpose(2, 0, 1)),
+    )
+    weights = planes(expansion, pairs) if task.gram.is_planar else None
+
+    def score(span: tuple[int, int]) -> Floats:
+        part = queries.take(slice(*span))
+        with np.errstate(all="ignore"):
+            sums = expansion.decisions(part, pairs) if weights is None else part.values @ weights.mT
+        decisions = check_finite(sign * (sums + intercepts))
+        scores = class_scores(decisions.reshape(-1, len(pairs)), classes)
+        return scores.reshape(len(solutions), part.count, *scores.shape[1:])
+
+    spans = threads.spans(queries.count, expansion.rows_at_once) or [(0, 0)]
+    return list(np.concatenate(threads.run(score, spans), axis=1))
