@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from workings.plot.voronoi import plot_voronoi
     from workings.readers.table import read_table
     from workings.report.comparison import compare
+    from workings.report.scoring import score
     from workings.svm.classifier import SVC
     from workings.tree.classifier import DecisionTreeClassifier
     from workings.tree.optimal.classifier import OptimalTreeClassifier
@@ -72,6 +73,7 @@ _HOMES = {
     "plot_voronoi": "plot.voronoi",
     "read_table": "readers.table",
     "save": "modelfile.archive",
+    "score": "report.scoring",
     "to_dot": "export.dot",
     "to_python": "export.python",
     "to_sql": "export.sql",

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[int], None]]:
+def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[float], None]]:
     """Yield a function that advances the bar from any thread. A log gets one line instead."""
     if not shown:
         yield lambda _: None

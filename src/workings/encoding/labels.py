@@ -55,6 +55,13 @@ def encode_labels(y: Any) -> tuple[Array, Ints]:
     return classes, codes.astype(np.int32, copy=False)
 
 
+def class_positions(labels: Array, classes: Array) -> Ints:
+    """Where each label stands among `classes`; -1 for one that is not there."""
+    distinct, codes = factorize(labels)
+    known = {label: position for position, label in enumerate(classes.tolist())}
+    return np.array([known.get(label, -1) for label in distinct.tolist()], np.int64)[codes]
+
+
 def _from_typed(labels: Array) -> tuple[Array, Ints]:
     if labels.dtype.kind == "c":
         raise DataError("Complex data not supported as labels.")

@@ -77,6 +77,15 @@ def select(X: Any, positions: Sequence[int]) -> Table:
     return _open(X).read(positions)
 
 
+def raw_column(X: Any, name: str) -> Array:
+    """One column of a frame with its values as they are, such as the labels."""
+    frame = nw.from_native(X, pass_through=True)
+    if not isinstance(frame, nw.DataFrame):
+        raise DataError(f"Only a frame has a column called {name!r}; pass the values instead.")
+    series = frame[:, match_names([name], column_names(X))[0]]
+    return np.array(series.to_list(), dtype=object) if series.null_count() else series.to_numpy()
+
+
 def column_names(X: Any) -> list[str]:
     """The names that `learn` would give the columns."""
     return _open(X).names
@@ -160,7 +169,7 @@ def _open_frame(frame: nw.DataFrame[Any]) -> _Source:
     def read(positions: Sequence[int]) -> Table:
         whole = list(positions) == list(range(len(labels)))
         chosen = frame if whole else frame[:, list(positions)]
-        if all(dtype.is_float() for dtype in chosen.schema.dtypes()):
+        if positions and all(dtype.is_float() for dtype in chosen.schema.dtypes()):
             matrix = chosen.to_numpy()
             if matrix.dtype.kind == "f":  # not so for pandas' nullable floats
                 schema = Schema(tuple(Column(names[j]) for j in positions), named=True)

@@ -46,7 +46,7 @@ def prepare(
             f"{len(labels):,} labels."
         )
     weights = check_weights(sample_weight, len(table))
-    factors = _class_factors(class_weight, classes, labels, weights)
+    factors = class_factors(class_weight, classes, labels, weights)
     rows = np.arange(len(table))
     if not factors.all() or (weights is not None and not weights.all()):
         rows = np.flatnonzero((factors[labels] > 0) & (weights is None or weights > 0))
@@ -75,7 +75,7 @@ def check_weights(sample_weight: Any, rows: int) -> Floats | None:
     return weights
 
 
-def _class_factors(
+def class_factors(
     class_weight: ClassWeight, classes: Array, labels: Ints, weights: Floats | None
 ) -> Floats:
     if class_weight is None:

@@ -11,6 +11,7 @@ from workings.encoding import Column, Table, label_array
 from workings.encoding.labels import factorize
 from workings.encoding.tables import column_names, select
 from workings.errors import DataError, PrecisionError
+from workings.tuning.folds import sample, sampling_order
 
 _ID_NAME = re.compile(
     r"(?i:^(id|uuid|guid|index|idx|row|rownames?|row[ _]?(number|no)|no\.?|#|unnamed: 0)$"
@@ -25,20 +26,21 @@ def identifier_columns(X: Any) -> dict[str, str]:
     return without_identifiers(X)[1]
 
 
-def without_identifiers(X: Any, keep: Collection[str] = ()) -> tuple[Table, dict[str, str]]:
-    """The encoded table less its identifiers, and those with the reason. One column always stays."""
+def without_identifiers(
+    X: Any, keep: Collection[str] = (), skip: Collection[str] = ()
+) -> tuple[Table, dict[str, str]]:
+    """The encoded table less `skip` and the identifiers, and those with the reason."""
     names = column_names(X)
     found: dict[str, str] = {}
     while True:
         try:
-            table = select(X, [j for j, name in enumerate(names) if name not in found])
+            absent = {*found, *skip}
+            table = select(X, [j for j, name in enumerate(names) if name not in absent])
             break
         except PrecisionError as error:
-            if (name := error.args[1]) in keep or len(found) + 1 == len(names):
+            if (name := error.args[1]) in keep or len(found) + len(skip) + 1 == len(names):
                 raise
             found[name] = "its whole numbers are too long to be measurements"
-    if not table.schema.named:  # an array's columns are all there on purpose
-        return table, found
     reasons = {
         column.name: reason
         for column, values in zip(table.schema.columns, table.values.T, strict=True)
@@ -88,9 +90,9 @@ def check_target(y: Any, name: str) -> None:
         if crowded or tails or (classes % 1).any():
             raise DataError(
                 f"The target {name!r} looks continuous: it has {kinds:,} different numbers from "
-                f"{classes[0]:g} to {classes[-1]:g} in {rows:,} rows. It is probably a measurement, "
-                f"and these models predict classes. {advice}, cut this one into bands, or read it "
-                "as text if its values really are classes."
+                f"{classes[0]:g} to {classes[-1]:g} in {rows:,} rows. It is probably a "
+                f"measurement, and these models predict classes. {advice}, cut this one into "
+                "bands, or read it as text (--category) if its values really are classes."
             )
     elif crowded:
         raise DataError(
@@ -104,12 +106,10 @@ def giveaway_columns(table: Table, labels: Ints) -> dict[str, float]:
 
     Each half of a sample is predicted from the other, by the class of the nearest value.
     """
-    order = np.random.default_rng(0).permutation(len(labels))
-    order = order[np.argsort(labels[order], kind="stable")]
-    sizes = np.bincount(labels)
-    place = np.arange(len(order)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
-    judged = sizes >= 4
-    rows = order[(place < max(4, _GIVEAWAY_ROWS // len(sizes))) & judged[labels[order]]]
+    judged = np.bincount(labels) >= 4
+    priority = sampling_order(labels, _GIVEAWAY_ROWS // len(judged), seed=0)
+    rows = sample(np.flatnonzero(judged[labels]), priority, _GIVEAWAY_ROWS)
+    rows = rows[np.lexsort((priority[rows], labels[rows]))]  # so that each class is halved
     if len(rows) < 20 or judged.sum() < 2:
         return {}
     truth = np.unique(labels[rows], return_inverse=True)[1]

@@ -90,7 +90,8 @@ def build(
     for setting in settings:
         _require_setting(model, setting)
     if balance == "weights" and takes_class_weight(model):
-        if settings.setdefault("class_weight", "balanced") != "balanced":
+        settings.setdefault("class_weight", "balanced")
+        if settings["class_weight"] != "balanced":
             raise SettingError("Give either balance=weights or a class_weight, not both.")
     model.set_params(**settings)._check_settings()
     if balance in ("over", "under"):
@@ -104,9 +105,14 @@ def build(
     return model
 
 
+def classifier_of(model: Any) -> Any:
+    """The unfitted classifier inside `build`'s wrappers."""
+    return _core(model)[1]
+
+
 def takes_class_weight(model: Any) -> bool:
     """All do but nearest means, which already treats its classes alike."""
-    return "class_weight" in _core(model)[1].get_params(deep=False)
+    return "class_weight" in classifier_of(model).get_params(deep=False)
 
 
 def aim(model: Any, grid: Grid) -> Grid:

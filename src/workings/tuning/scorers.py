@@ -46,7 +46,7 @@ class Scorers:
     @property
     def need_only_predictions(self) -> bool:
         """A function of the user's may look inside the model, so it gets a real one."""
-        return not any(callable(s) and not _made_by_sklearn(s) for s in self.asked.values())
+        return not any(callable(s) and not _sees_only_predictions(s) for s in self.asked.values())
 
     def __call__(self, model: Any, X: Any, y: Any, sample_weight: Any = None) -> dict[str, float]:
         scores = {}
@@ -63,8 +63,9 @@ class Scorers:
         return {name: float(score) for name, score in scores.items()}
 
 
-def _made_by_sklearn(scorer: Any) -> bool:
-    return hasattr(scorer, "_score_func")
+def _sees_only_predictions(scorer: Any) -> bool:
+    made_by_sklearn = hasattr(scorer, "_score_func")
+    return getattr(scorer, "needs_only_predictions", made_by_sklearn)
 
 
 def _takes_weights(scorer: Any) -> bool:

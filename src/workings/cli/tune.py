@@ -1,0 +1,115 @@
+"""workings tune: cross-validate one model over a grid of settings."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from cyclopts import Parameter
+
+from workings.cli.inputs import check_output, read_training
+from workings.cli.options import AUTOMATIC, Data, Json, Reading
+from workings.cli.output import note, show, show_json
+from workings.cli.settings import match_class_weight, parse_grid, parse_settings
+from workings.cli.tuning_options import Folds, GroupBy, Metric, Output, Scheduler, Seed
+from workings.errors import SettingError
+
+_Pairs = Annotated[tuple[str, ...], Parameter(metavar="NAME=VALUE", show_default=False)]
+
+
+def tune(
+    data: Data,
+    *,
+    model: Literal["tree", "small-tree", "optimal-tree", "knn", "means", "perceptron", "svm"],
+    grid: _Pairs = (),
+    fixed: Annotated[_Pairs, Parameter(name="--set")] = (),
+    output: Output = None,
+    save: Path | None = None,
+    choose: Literal["best", "simplest"] = "best",
+    metric: Metric = "auto",
+    group: GroupBy = None,
+    balance: Literal["none", "over", "under", "weights"] = "none",
+    scale: Literal["standard", "range", "none"] = "standard",
+    keep: Annotated[tuple[str, ...], Parameter(metavar="COL", show_default=False)] = (),
+    folds: Folds = 5,
+    seed: Seed = 0,
+    scheduler: Scheduler = None,
+    json: Json = False,
+    reading: Reading = AUTOMATIC,
+) -> None:
+    """Cross-validate one model over a grid of settings.
+
+    Parameters
+    ----------
+    model
+        The model to tune.
+    grid
+        A setting and its values, as C=0.1,1,10 or n_neighbors=1..5. Repeat the flag for more. By
+        default, the grid that compare uses.
+    fixed
+        A setting that all cells share.
+    save
+        Save the chosen model, fitted on all rows, to this file.
+    choose
+        simplest takes the simplest cell within one standard error of the best.
+    balance
+        How to treat uneven classes, inside each fold.
+    scale
+        How to scale numbers for the distance and margin models.
+    keep
+        Use a column that looks like an identifier.
+    """
+    from workings.document import Document
+    from workings.modelfile import archive
+    from workings.report.single import search_model, search_report
+    from workings.report.trial import set_up
+    from workings.tuning.tables import short_names
+
+    check_output(output, data, reading.labels)
+    check_output(save, data, reading.labels)
+    if output is not None:
+        Document.check_path(output)
+        if save is not None and save.resolve() == output.resolve():
+            raise SettingError("The report and the model need different file names.")
+    values, shared = parse_grid(grid), parse_settings(fixed)
+    if both := sorted(set(values) & set(shared)):
+        raise SettingError(f"{both[0]} is given to both --grid and --set.")
+    rows = read_training(data, reading)
+    trial = set_up(
+        rows.X,
+        rows.y,
+        target=rows.target,
+        group=group,
+        keep=keep,
+        metric=metric,
+        folds=folds,
+        seed=seed,
+    )
+    shared = match_class_weight(shared, trial.classes.tolist())
+    options = {"choose": choose, "client": scheduler, "refit": save is not None, "verbose": 1}
+    search = search_model(trial, model, values, shared, scale, balance, **options)
+    report = search_report(search, trial, model)
+    if output is not None:
+        report.save(output)
+    if save is not None:
+        archive.save(search.best_estimator_, save, layout=rows.layout)
+    if json:
+        results = search.cv_results_
+        columns = (results["params"], results["mean_test_score"], results["std_test_score"])
+        cells = [
+            {"settings": short_names(cell), "score": mean, "std": std}
+            for cell, mean, std in zip(*columns, strict=True)
+        ]
+        best = {"best_params": short_names(search.best_params_), "best_score": search.best_score_}
+        notes = [finding.text for finding in trial.findings]
+        show_json(
+            {
+                "target": trial.target,
+                "metric": trial.metric.name,
+                **best,
+                "cells": cells,
+                "notes": notes,
+            }
+        )
+    else:
+        show(report)
+    for path in filter(None, (output, save)):
+        note(f"Wrote {path}")

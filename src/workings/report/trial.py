@@ -1,0 +1,263 @@
+"""Set up a fair trial of models on a table: which rows, columns, folds and score, and why."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workings.arrays import Array, Ints
+from workings.encoding import Table, encode, encode_labels, label_array
+from workings.encoding.columns import is_gap
+from workings.encoding.labels import factorize
+from workings.encoding.schema import match_names
+from workings.encoding.tables import column_names, learn, raw_column, select
+from workings.errors import DataError, SettingError
+from workings.estimator import settings
+from workings.report import audit
+from workings.tuning.folds import deal_folds, sampling_order
+from workings.tuning.intervals import Uncertainty
+from workings.tuning.metrics import TITLES, Metric
+from workings.tuning.nested import Folding
+
+LOPSIDED = 3  # the largest class has this many times the rows of the smallest
+FEWEST_ROWS = 10
+MOST_CLASSES = 1000
+
+
+class Finding(NamedTuple):
+    """Something the reader should know. A serious one may make the scores misleading."""
+
+    text: str
+    serious: bool = False
+
+
+@dataclass(eq=False)
+class Trial:
+    """The training rows, followed in `table` and `labels` by any test rows."""
+
+    table: Table
+    labels: Ints
+    classes: Array
+    target: str
+    metric: Metric
+    lopsided: bool
+    folding: Folding
+    uncertainty: Uncertainty
+    group: str | None
+    findings: list[Finding] = field(default_factory=list)
+
+    @property
+    def n_train(self) -> int:
+        return len(self.folding.folds)
+
+    @property
+    def class_sizes(self) -> Ints:
+        return np.bincount(self.labels[: self.n_train], minlength=len(self.classes))
+
+
+class _Rows(NamedTuple):
+    table: Table
+    y: Array
+    groups: Array | None
+
+
+def set_up(
+    X: Any,
+    y: Any,
+    *,
+    target: str,
+    test: tuple[Any, Any] | None = None,
+    group: Any,
+    keep: Collection[str],
+    metric: str,
+    folds: int,
+    seed: int,
+) -> Trial:
+    """`y` and `group` are each a column's name or a value for every row."""
+    settings.one_of("metric", metric, "auto", *TITLES)
+    settings.whole("folds", folds, 3)
+    settings.whole("seed", seed, 0)
+    findings: list[Finding] = []
+    train = _training_rows(X, y, target, group, keep, findings)
+    n, table, y_all = len(train.y), train.table, train.y
+    if test is not None:
+        held = _test_rows(test, X, train, group, findings)
+        table = Table(table.schema, np.concatenate([table.values, held.table.values]))
+        y_all = np.concatenate([train.y.astype(object), held.y.astype(object)])
+    classes, labels = encode_labels(y_all)
+    if len(classes) > MOST_CLASSES:
+        raise DataError(f"There are {len(classes):,} classes; compare takes {MOST_CLASSES:,}.")
+    groups = _groups(train, findings)
+    if (units := int(groups.max()) + 1) < 3:
+        raise DataError(f"The rows fall into {units} group(s), and nested folds need at least 3.")
+    folds = min(folds, units)
+    priority = sampling_order(labels[:n], max(5, 600 // len(classes)), seed)
+    folding = Folding(deal_folds(labels[:n], groups, folds, seed), len(labels) - n, priority)
+    uncertainty = Uncertainty(groups, folds)
+    if test is not None:
+        units = np.arange(len(held.y)) if held.groups is None else _number_groups(held.groups)
+        uncertainty = Uncertainty(units, None)
+        findings += _test_findings(train, held, table)
+    sizes = np.bincount(labels[:n], minlength=len(classes))
+    lopsided = bool(sizes.max() >= LOPSIDED * sizes[sizes > 0].min())
+    if metric == "auto" and lopsided:
+        findings.append(_lopsided_finding(classes, sizes))
+    if metric == "auto":
+        metric = "balanced_accuracy" if lopsided else "accuracy"
+    findings += _class_findings(classes, sizes, folds, train.table, labels[:n])
+    positive = int(sizes[1] <= sizes[0]) if len(classes) == 2 else None
+    measure = Metric(metric, len(classes), positive)
+    name = None if group is None else group if isinstance(group, str) else "the given groups"
+    return Trial(
+        table, labels, classes, target, measure, lopsided, folding, uncertainty, name, findings
+    )
+
+
+def _training_rows(
+    X: Any, y: Any, target: str, group: Any, keep: Collection[str], findings: list[Finding]
+) -> _Rows:
+    names = column_names(X)
+    roles = match_names([name for name in (y, group) if isinstance(name, str)], names)
+    keep = [names[j] for j in match_names(list(keep), names)]
+    if len(roles) == len(names):
+        raise DataError("The table has no column to predict from.")
+    table, identifiers = audit.without_identifiers(X, keep, [names[j] for j in roles])
+    for name, reason in identifiers.items():
+        findings.append(Finding(f"Left out {name!r} as an identifier: {reason}."))
+    rows = _labelled(table, _column(X, y), _column(X, group), "", findings)
+    audit.check_target(rows.y, target)
+    if len(rows.y) < FEWEST_ROWS:
+        raise DataError(f"An honest estimate needs {FEWEST_ROWS} rows; there are {len(rows.y)}.")
+    return rows._replace(table=learn(rows.table))
+
+
+def _test_rows(
+    test: tuple[Any, Any], X: Any, train: _Rows, group: Any, findings: list[Finding]
+) -> _Rows:
+    if not isinstance(test, tuple | list) or len(test) != 2:
+        raise SettingError("test must be a pair: (X_test, y_test).")
+    X_test, y_test = test
+    schema, names, test_names = train.table.schema, column_names(X), column_names(X_test)
+    by_position = not schema.named or not select(X_test, []).schema.named
+    if by_position and len(names) == len(test_names):
+        table = encode(select(X_test, match_names(schema.names, names)), schema)
+    else:
+        table = encode(X_test, schema)
+    grouped = isinstance(group, str) and group in test_names
+    groups = _column(X_test, group) if grouped else None
+    rows = _labelled(table, _column(X_test, y_test), groups, "test ", findings)
+    if not set(rows.y.tolist()) & set(train.y.tolist()):
+        raise DataError(
+            f"No test row has a training class, such as {train.y[:1].tolist()[0]!r}. "
+            "Check that their labels are written the same way."
+        )
+    return rows
+
+
+def _column(X: Any, given: Any) -> Any:
+    return raw_column(X, given) if isinstance(given, str) else given
+
+
+def _labelled(table: Table, y: Any, groups: Any, role: str, findings: list[Finding]) -> _Rows:
+    table.check_finite()
+    y, groups = label_array(y), None if groups is None else label_array(groups)
+    for what, values in (("labels", y), ("groups", groups)):
+        if values is not None and len(values) != len(table):
+            raise DataError(f"There are {len(table):,} {role}rows but {len(values):,} {what}.")
+    if (gaps := _gaps(y)).any():
+        findings.append(Finding(f"Left out {_count(gaps.sum(), role + 'row')} with no label."))
+        return _Rows(table[~gaps], y[~gaps], None if groups is None else groups[~gaps])
+    return _Rows(table, y, groups)
+
+
+def _gaps(values: Array) -> Array:
+    if values.dtype != object:
+        return values != values
+    return np.fromiter(map(is_gap, values), bool, len(values))
+
+
+def _number_groups(groups: Array) -> Ints:
+    """A row with no group is a group of its own."""
+    gaps, numbers = _gaps(groups), np.empty(len(groups), dtype=np.intp)
+    known, numbers[~gaps] = factorize(groups[~gaps])
+    numbers[gaps] = len(known) + np.arange(gaps.sum())
+    return numbers
+
+
+def _groups(train: _Rows, findings: list[Finding]) -> Ints:
+    """The sets of rows that must share a fold: the user's groups, or else copies of a row."""
+    duplicates = audit.find_duplicates(train.table)
+    twins = f"{duplicates.rows:,} rows are duplicates, equal to another row in every column used"
+    if train.groups is not None:
+        groups = _number_groups(train.groups)
+        pairs = np.unique(duplicates.sets * (groups.max() + 1) + groups)
+        if len(pairs) > duplicates.sets.max() + 1:
+            text = f"{twins}. Some are in different groups, so they can span folds."
+            findings.append(Finding(text, duplicates.copies))
+        return groups
+    if duplicates.copies:
+        text = (
+            f"{twins}. That is too many for chance, and copies that span folds would flatter the "
+            "scores, so each set of them was kept in one fold."
+        )
+        findings.append(Finding(text))
+        return duplicates.sets
+    if duplicates.rows:
+        text = (
+            f"{twins}, and they span folds. Columns with so few values repeat by chance, as they "
+            "will in new rows. If these are copies of one record, the scores are too high."
+        )
+        findings.append(Finding(text))
+    return np.arange(len(train.y))
+
+
+def _test_findings(train: _Rows, held: _Rows, both: Table) -> list[Finding]:
+    findings, n = [], len(train.y)
+    duplicates = audit.find_duplicates(both)
+    if seen := np.isin(duplicates.sets[n:], duplicates.sets[:n]).sum():
+        text = f"Duplicates: {seen:,} of {len(held.y):,} test rows also stand in the training rows."
+        flatter = " That flatters the scores." if duplicates.copies else ""
+        findings.append(Finding(text + flatter, duplicates.copies))
+    if train.groups is not None and held.groups is not None:  # noqa: SIM102
+        if shared := set(train.groups.tolist()) & set(held.groups.tolist()) - {None}:
+            text = f"{_count(len(shared), 'group')} of the test rows also trained the models."
+            findings.append(Finding(f"{text} That flatters the scores.", True))
+    return findings
+
+
+def _lopsided_finding(classes: Array, sizes: Ints) -> Finding:
+    names = classes.tolist()
+    large, small = sizes.argmax(), np.where(sizes > 0, sizes, sizes.max()).argmin()
+    return Finding(
+        f"The classes are lopsided: {names[large]!r} has {sizes[large]:,} rows and "
+        f"{names[small]!r} has {sizes[small]:,}. Accuracy would reward ignoring the small classes, "
+        "so the ranking is by balanced accuracy: the share of each class found, averaged."
+    )
+
+
+def _class_findings(
+    classes: Array, sizes: Ints, folds: int, table: Table, labels: Ints
+) -> list[Finding]:
+    findings = []
+    for scarce, text in (
+        ((sizes > 0) & (sizes < folds), f"fewer than {folds} rows, too few to learn or judge well"),
+        (sizes == 0, "test rows but no training rows, so no model can predict them"),
+    ):
+        if names := [repr(name) for name in classes[scarce].tolist()]:
+            listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if names[8:] else "")
+            findings.append(Finding(f"These classes have {text}: {listed}."))
+    giveaways = audit.giveaway_columns(table, labels)
+    for name in sorted(giveaways, key=giveaways.__getitem__, reverse=True)[:3]:
+        text = (
+            f"Column {name!r} gives the target away: alone, it finds {giveaways[name]:.0%} of each "
+            "class. If it is not known until the outcome is, leave it out and compare again."
+        )
+        findings.append(Finding(text, True))
+    if len(giveaways) > 3:
+        findings.append(Finding(f"So do {len(giveaways) - 3} more column(s).", True))
+    return findings
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
