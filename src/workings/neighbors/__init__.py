@@ -1,0 +1,1 @@
+"""Nearest neighbours: metrics, exact searches and votes."""

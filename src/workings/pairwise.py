@@ -1,0 +1,111 @@
+"""Exact sums over the columns for every pair of rows: dot products and distances.
+
+Each sum runs over the columns from first to last in float64, as the textbook loop does, so it
+does not depend on the processor, the threads or the other rows.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from workings import threads
+from workings.arrays import Floats, Ints
+from workings.jit import inline, kernel
+from workings.lanes import DOUBLES, aligned, larger, load, magnitude, splat, spread, store
+
+PRODUCT, SQUARES, ABSOLUTE, LARGEST = range(4)
+# A sum of squares below this may have lost terms to underflow.
+TINY = 1e-280
+
+
+class Panels(NamedTuple):
+    """Rows in groups of one vector's width: ``values[p, j, l]`` is column j of a group's row l."""
+
+    values: Floats
+    rows: int
+
+
+def panels(matrix: Floats) -> Panels:
+    """Lay out the rows that others will be compared with. The spare lanes hold NaN."""
+    (rows, width), whole = matrix.shape, len(matrix) // DOUBLES
+    values = aligned((-(-rows // DOUBLES), width, DOUBLES))
+    values[:whole] = matrix[: whole * DOUBLES].reshape(whole, DOUBLES, width).transpose(0, 2, 1)
+    values[whole:] = np.nan
+    values[whole:, :, : rows % DOUBLES] = matrix[whole * DOUBLES :].T
+    return Panels(values, rows)
+
+
+def frozen(matrix: Floats) -> Floats:
+    """The matrix as kernels take it: in row order and read-only, so they compile only once."""
+    view = np.require(matrix, requirements="CA").view()
+    view.flags.writeable = False
+    return view
+
+
+def pair_sums(matrix: Floats, others: Panels, term: int) -> Floats:
+    """The sum of `term` for each row of `matrix` with each of the others."""
+    sums = np.empty((len(matrix), len(others.values) * DOUBLES))
+
+    def fill(span: tuple[int, int]) -> None:
+        fill_sums(frozen(matrix[slice(*span)]), others.values, term, sums[slice(*span)])
+
+    block = max(32, min(2**22 // others.values.size, 2**16 // matrix.shape[1]))
+    if len(matrix) <= block:
+        fill((0, block))
+    else:
+        threads.run(fill, threads.spans(len(matrix), block))
+    return sums[:, : others.rows]
+
+
+@inline
+def add_term(term: int, so_far: Any, a: Any, b: Any) -> Any:
+    if term == PRODUCT:
+        return so_far + a * b
+    gap = a - b
+    if term == SQUARES:
+        return so_far + gap * gap
+    if term == ABSOLUTE:
+        return so_far + magnitude(gap)
+    return larger(magnitude(gap), so_far)
+
+
+@kernel
+def fill_sums(matrix: Floats, others: Floats, term: int, sums: Floats) -> None:
+    """Stands for ``sums[i, r] = sum(term(matrix[i, j], other[r, j]) for j in columns)``.
+
+    One sum is a chain of additions that cannot overlap, so four rows meet a whole panel at once.
+    """
+    last = len(matrix) - 1
+    for p in range(len(others)):
+        for i0 in range(0, last + 1, 4):
+            i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
+            s0 = s1 = s2 = s3 = splat(0.0)
+            for j in range(matrix.shape[1]):
+                column = load(others, (p, j, 0))
+                s0 = add_term(term, s0, spread(matrix, (i0, j)), column)
+                s1 = add_term(term, s1, spread(matrix, (i1, j)), column)
+                s2 = add_term(term, s2, spread(matrix, (i2, j)), column)
+                s3 = add_term(term, s3, spread(matrix, (i3, j)), column)
+            store(sums, (i0, p * DOUBLES), s0)
+            store(sums, (i1, p * DOUBLES), s1)
+            store(sums, (i2, p * DOUBLES), s2)
+            store(sums, (i3, p * DOUBLES), s3)
+
+
+def out_of_range(squares: Floats) -> Ints:
+    """The flat positions of the sums of squares whose roots need `lengths`."""
+    return np.flatnonzero((squares < TINY) | (squares == np.inf))
+
+
+def lengths(a: Floats, a_rows: Ints, b: Floats, b_rows: Ints) -> Floats:
+    """Euclidean distances between paired rows, even where the squares overflow or vanish."""
+    found = np.empty(len(a_rows))
+    for start, stop in threads.spans(len(found), math.ceil(2**16 / a.shape[1])):
+        with np.errstate(all="ignore"):
+            gaps = np.abs(a[a_rows[start:stop]] - b[b_rows[start:stop]])
+            exponents = np.frexp(gaps.max(axis=1))[1]
+            if gaps.any():  # equal rows are the usual cause
+                gaps = np.ldexp(gaps, -exponents[:, None])
+            found[start:stop] = np.ldexp(np.sqrt((gaps * gaps).sum(axis=1)), exponents)
+    return found
