@@ -1,7 +1,6 @@
 """The support vector classifier."""
 
-from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -14,10 +13,12 @@ from workings.estimator import settings
 from workings.estimator.base import Classifier
 from workings.estimator.sweep import Report, Sweep
 from workings.svm import kernels
-from workings.svm.decision import Expansion, check_finite, class_scores, planes
+from workings.svm.decision import Expansion, planes
 from workings.svm.fitting import ByClass, check_square
-from workings.svm.gram import TILE, Cloud, Gram, frozen, positions
-from workings.svm.pairs import Run, Task, class_pairs, train, warn_if_unsolved
+from workings.svm.gram import Cloud, Gram, frozen, positions
+from workings.svm.memory import reserve
+from workings.svm.pairs import Run, Task, class_pairs, entries_wanted, train, warn_if_unsolved
+from workings.svm.prediction import Predictor
 from workings.svm.sweep import sweep_cells
 
 
@@ -133,27 +134,18 @@ class SVC(Classifier):
 
     def pairwise_decisions(self, X: Any) -> Floats:
         """Each row's decision value in each of the `machines`, of shape (n_rows, n_pairs)."""
-        return self._in_blocks(self._encode(X), lambda decisions: decisions)
+        return self._fitted().decisions(self._encode(X))
 
     def kernel_values(self, X: Any) -> Floats:
         """The kernel of each row with each support vector, of shape (n_rows, n_vectors)."""
-        table = self._encode(X)
-        points = self.schema_.one_hot(table.values)
-        with threads.serial_blas:
-            if self.kernel_.name == "precomputed":
-                return points[:, self.support_]
-            if self.kernel_.name == "linear":
-                return points @ self.support_vectors_.T
-            expansion, centre = self._expansion
-            gram = expansion.gram
-            return gram.block(gram.side(Cloud(points, centre)), expansion.vectors)
+        return self._fitted().kernel_values(self._encode(X))
 
     def machines(self) -> list[Machine]:
         """The two-class machines, in the order of `intercept_` and the rows of `coef_`."""
-        self._require_fit()
+        pairs = self._fitted().pairs.tolist()
         owner = np.repeat(np.arange(len(self.classes_)), self.n_support_)
         machines = []
-        for (a, b), intercept in zip(self._pairs.tolist(), self.intercept_, strict=True):
+        for (a, b), intercept in zip(pairs, self.intercept_, strict=True):
             coefficients = (owner == a) * self.dual_coef_[b - 1] + (owner == b) * self.dual_coef_[a]
             vectors = np.flatnonzero(coefficients)
             sides = (b, a) if len(self.classes_) == 2 else (a, b)
@@ -225,8 +217,7 @@ class SVC(Classifier):
         sweep_cells(cells, sweep, report)
 
     def _fit(self, data: Training) -> None:
-        for derived in ("_expansion", "_pairs"):
-            vars(self).pop(derived, None)
+        vars(self).pop("_predictor", None)
         rows = ByClass(data)
         with threads.serial_blas:
             kernel = rows.kernel(self)
@@ -239,7 +230,7 @@ class SVC(Classifier):
                 side = gram.side(cloud)
             runs = [Run(float(self.C) * data.weights[rows.order])]
             task = Task(gram, side, rows.starts, runs, float(self.tol), int(self.max_iter))
-            (solution,) = train(task, int(self.cache_size * 2**20))
+            (solution,) = train(task, reserve(self.cache_size, entries_wanted(side.count)))
 
             # LIBSVM's values are positive for a pair's first class. For two classes,
             # scikit-learn turns them round.
@@ -256,52 +247,33 @@ class SVC(Classifier):
                 self.support_vectors_ = rows.points[rows.order[kept]]
             if kernel.name == "linear":
                 expansion = Expansion(gram, side.take(kept), starts, self.dual_coef_.T[:, None])
-                self.planes_ = planes(expansion, self._pairs)[0]
+                self.planes_ = planes(expansion, class_pairs(len(data.classes)))[0]
                 self.intercept_ -= self.planes_ @ cloud.centre
+        self._fitted()  # now, so that predicting adds no attribute
         warn_if_unsolved(solution, task)
 
-    @cached_property
-    def _pairs(self) -> Ints:
-        return class_pairs(len(self.classes_))
-
-    @cached_property
-    def _expansion(self) -> tuple[Expansion, Any]:
-        starts = np.concatenate([[0], np.cumsum(self.n_support_)])
-        beta = np.ascontiguousarray(self.dual_coef_.T)[:, None]
-        if self.kernel_.name == "precomputed":
-            return Expansion(Gram(self.kernel_), positions(self.support_), starts, beta), None
-        cloud = Cloud(self.support_vectors_)
-        gram = Gram.over(cloud, self.kernel_)
-        return Expansion(gram, gram.side(cloud), starts, beta), cloud.centre
+    def _fitted(self) -> Predictor:
+        if "_predictor" not in vars(self):
+            self._require_fit()
+            self._predictor = Predictor(
+                self.kernel_,
+                self.support_,
+                self.support_vectors_,
+                self.n_support_,
+                self.dual_coef_,
+                self.intercept_,
+                self.planes_,
+            )
+        return self._predictor
 
     def _scores(self, table: Table) -> Floats:
-        return self._in_blocks(table, lambda d: class_scores(d, len(self.classes_)))
+        return self._fitted().scores(table)
 
-    def _in_blocks(self, table: Table, finish: Callable[[Floats], Floats]) -> Floats:
-        def block(span: tuple[int, int]) -> Floats:
-            with np.errstate(all="ignore"):
-                sums = self._sums(self.schema_.one_hot(table.values[slice(*span)]))
-            return finish(check_finite(sums + self.intercept_))
+    def _winners(self, table: Table) -> Ints:
+        return self._fitted().winners(table)
 
-        linear = self.kernel_.name == "linear"
-        rows = (
-            max(TILE // self.planes_.shape[0] // 16, 1)
-            if linear
-            else self._expansion[0].rows_at_once
-        )
-        with threads.serial_blas:
-            return np.concatenate(threads.run(block, threads.spans(len(table), rows) or [(0, 0)]))
-
-    def _sums(self, points: Floats) -> Floats:
-        if self.kernel_.name == "linear":
-            return points @ self.planes_.T
-        expansion, centre = self._expansion
-        if centre is None:
-            expansion = expansion._replace(gram=Gram(self.kernel_, frozen(points)))
-            queries = positions(np.arange(len(points)))
-        else:
-            queries = expansion.gram.side(Cloud(points, centre))
-        return expansion.decisions(queries, self._pairs)[0]
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: part for name, part in super().__getstate__().items() if name != "_predictor"}
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -1,5 +1,6 @@
 """From support vectors to each pair's decision value, and from those to class scores."""
 
+import math
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -22,14 +23,17 @@ class Expansion(NamedTuple):
     @property
     def rows_at_once(self) -> int:
         """How many queries to give `sums`, so that what it returns stays small."""
-        return max(1, min(256, 8 * TILE // (self.beta[0].size * len(self.starts))))
+        return max(1, min(512, 8 * TILE // (math.prod(self.beta.shape[1:]) * len(self.starts))))
+
+    def columns_at_once(self, queries: int) -> int:
+        return min(max(TILE // max(queries, 1), 512), max(len(self.beta), 1))
 
     def sums(self, queries: Side) -> Array:
         """Σ β K over the vectors of each class: (classes, queries, models, classes − 1)."""
-        beta = self.beta.reshape(len(self.beta), -1)
+        beta = self.beta.reshape(len(self.beta), math.prod(self.beta.shape[1:]))
         starts = self.starts.tolist()
         sums = np.zeros((len(starts) - 1, queries.count, beta.shape[1]))
-        width, c = max(TILE // max(queries.count, 1), 1024), 0
+        width, c = self.columns_at_once(queries.count), 0
         for first in range(0, len(beta), width):
             last = min(first + width, len(beta))
             vectors = self.vectors.take(slice(first, last))

@@ -59,7 +59,7 @@ def solve(rows: KernelRows, dual: Dual, costs: Floats, stopping: Stopping) -> Ar
             max(0.9 * tol, INNER * (high - low)), stopping.steps - steps, stopping.convex
         )
         steps += int(
-            dense.solve(rows.square(chosen), part, ONE_PAIR, costs[chosen], inner)["steps"][0]
+            dense.solve(rows.space(chosen), part, ONE_PAIR, costs[chosen], inner)["steps"][0]
         )
         change = part.beta[0] - beta[chosen]
         if not change.any():

@@ -8,6 +8,7 @@ A pair is solved in *rounds*. Most rows soon settle on a bound, so a round copie
 ones into a small matrix, works there, and then brings the gradient of all rows up to date.
 """
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -15,9 +16,11 @@ import numpy as np
 from workings import threads
 from workings.arrays import Array, Floats, Ints
 from workings.jit import reordered_kernel, step
+from workings.svm.memory import carve
 from workings.svm.pivots import Basis, empty_basis, pivot
 from workings.svm.smo import (
     FALLS,
+    MAX_ROWS,
     RISES,
     Problem,
     empty_problem,
@@ -32,8 +35,6 @@ RUNNING, SOLVED, OUT_OF_STEPS, LOST_IN_ROUNDING = range(4)
 OUTCOME = np.dtype(
     [("status", "i8"), ("steps", "i8"), ("intercept", "f8"), ("work", "i8"), ("due", "i8")]
 )
-# Bytes for each entry of a kernel matrix, with the small matrix and the factor of the basis.
-BYTES_PER_ENTRY = 12
 EPSILON = float(np.finfo(np.float64).eps)
 _SLICE = 200_000_000  # work between two chances for Ctrl-C
 
@@ -52,11 +53,32 @@ class Dual(NamedTuple):
     gradient: Floats
 
 
-class _Space(NamedTuple):
+class Space(NamedTuple):
+    """Room for a kernel matrix, which the caller fills, and for the work on it."""
+
     whole: Problem
     small: Problem
     chosen: Ints  # the row of `whole` behind each row of `small`
     basis: Basis
+
+    @classmethod
+    def within(cls, memory: Floats, rows: int) -> "Space":
+        half = rows // 2
+        matrix, memory = carve(memory, rows, rows)
+        small, memory = carve(memory, half, half)
+        size = min(rows + 1, 128)
+        factor = carve(memory, half, half)[0] if half >= size else np.empty((size, size))
+        chosen, basis = np.empty(rows, np.int64), empty_basis(factor, rows)
+        return cls(empty_problem(matrix), empty_problem(small), chosen, basis)
+
+
+def entries_for(rows: int) -> int:
+    """The memory that a `Space` takes."""
+    return 3 * rows**2 // 2 + 1
+
+
+def rows_within(entries: int) -> int:
+    return min(math.isqrt(2 * entries // 3), MAX_ROWS)
 
 
 def cold_start(starts: Ints) -> Dual:
@@ -66,14 +88,9 @@ def cold_start(starts: Ints) -> Dual:
     return Dual(starts, np.zeros(labels.shape), labels)
 
 
-def solve(matrix: Floats, dual: Dual, pairs: Ints, costs: Floats, stopping: Stopping) -> Array:
+def solve(space: Space, dual: Dual, pairs: Ints, costs: Floats, stopping: Stopping) -> Array:
     """Improve `dual` in place, with each row's α at most its cost. Returns an OUTCOME a pair."""
     outcomes = np.zeros(len(pairs), OUTCOME)
-    sizes = dual.starts[1:] - dual.starts[:-1]
-    half = int(sizes.max()) + 1
-    whole, small = empty_problem(matrix), empty_problem(np.empty((half, half)))
-    basis = empty_basis(2 * half if half < 128 else max(half, 256), len(matrix))
-    space = _Space(whole, small, np.empty(half, np.int64), basis)
     while not _advance(space, dual, pairs, costs, stopping, outcomes):
         threads.checkpoint()
     return outcomes
@@ -107,7 +124,7 @@ WARM = 0.3
 
 @reordered_kernel
 def _advance(
-    space: _Space, dual: Dual, pairs: Ints, costs: Floats, stopping: Stopping, outcomes: Array
+    space: Space, dual: Dual, pairs: Ints, costs: Floats, stopping: Stopping, outcomes: Array
 ) -> bool:
     """Do one slice of work on the unfinished pairs, and say whether all are finished."""
     matrix, spans, diagonal, limit, beta, gradient, moves = space.whole
@@ -137,27 +154,22 @@ def _advance(
 
 
 @step
-def _round(space: _Space, stopping: Stopping, outcome: np.record) -> None:
+def _round(space: Space, stopping: Stopping, outcome: np.record) -> None:
     whole, small, chosen, basis = space
     _, spans, diagonal, _, beta, gradient, moves = whole
     top, bottom = extremes(whole)
     high, low = gradient[top], gradient[bottom]
-    rows = unsettled = free = 0
+    rows = unsettled = free = np.int64(0)
     level = mass = longest = 0.0
     for s in range(2):
         for k in range(spans[s, 0], spans[s, 1]):
-            rows += 1
-            length = np.sqrt(abs(diagonal[k]))
-            mass, longest = mass + abs(beta[k]) * length, max(longest, length)
-            if moves[k] == RISES | FALLS:
-                free, level = free + 1, level + gradient[k]
-            if (
-                gradient[k] >= low
-                if moves[k] == RISES
-                else moves[k] != FALLS or gradient[k] <= high
-            ):
-                chosen[min(unsettled, len(chosen) - 1)] = k
-                unsettled += 1
+            length, on_margin = np.sqrt(abs(diagonal[k])), moves[k] == RISES | FALLS
+            could_move = gradient[k] >= low if moves[k] == RISES else gradient[k] <= high
+            keep = on_margin | could_move | (k == top) | (k == bottom)
+            chosen[unsettled] = k
+            rows, unsettled, free = rows + 1, unsettled + keep, free + on_margin
+            level += gradient[k] if on_margin else 0.0
+            mass, longest = mass + abs(beta[k]) * length, max(longest, length if keep else 0.0)
     outcome.intercept = level / free if free else (high + low) / 2
 
     # No gradient is known more closely than the rounding of its terms allows.

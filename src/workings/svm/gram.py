@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from workings import threads
 from workings.arrays import Array, Floats, Ints
@@ -45,32 +46,29 @@ class Cloud:
     points, and whole numbers stay whole.
     """
 
-    def __init__(self, points: Floats, centre: Floats | None = None) -> None:
+    def __init__(
+        self, points: Floats, centre: Floats | None = None, dtype: DTypeLike = np.float64
+    ) -> None:
         if centre is None:
-            sample = points[:: len(points) // 32 + 1]
-            centre = np.sort(sample, axis=0)[len(sample) // 2]
+            sample = np.sort(points[:: len(points) // 32 + 1], axis=0)
+            centre = sample[len(sample) // 2] if len(sample) else np.zeros(points.shape[1])
         self.points, self.centre = points, centre
-        with np.errstate(all="ignore"):
-            self.centred = np.subtract(points, self.centre, order="C")
-            self.squares = np.einsum("ij,ij->i", self.centred, self.centred)
+        self.centred, self.squares = np.empty(points.shape, dtype), np.empty(len(points), dtype)
+
+        def fill(span: tuple[int, int]) -> None:
+            rows = slice(*span)
+            with np.errstate(all="ignore"):
+                block = np.subtract(points[rows], centre, out=self.centred[rows])
+                np.vecdot(block, block, out=self.squares[rows])
+
+        if points.size <= 2 * TILE:
+            fill((0, len(points)))
+        else:
+            threads.run(fill, threads.spans(len(points), TILE // points.shape[1] + 1))
 
     @cached_property
     def radius_squared(self) -> float:
-        return float(self.squares.max())
-
-    def products(self) -> Floats:
-        """The Gram matrix, which serves every kernel. Only half of it needs multiplying."""
-        points = self.centred
-        matrix = np.empty((len(points), len(points)))
-
-        def fill(span: tuple[int, int]) -> None:
-            start, stop = span
-            np.matmul(points[start:stop], points[start:].T, out=matrix[start:stop, start:])
-            matrix[stop:, start:stop] = matrix[start:stop, stop:].T
-
-        with np.errstate(all="ignore"):
-            threads.run(fill, threads.spans(len(points), 192))
-        return matrix
+        return float(self.squares.max(initial=0))
 
 
 @dataclass(frozen=True)
@@ -105,6 +103,12 @@ class Gram:
         """Whether a weighted sum of kernel values is one product with a weight vector."""
         return self.kernel.name == "linear" and self.stored is None
 
+    @property
+    def has_single(self) -> bool:
+        """Whether blocks can be had in float32, from sides in float32."""
+        in_range = 1e-20 < self.kernel.gamma < 1e20
+        return self.kernel.name == "rbf" and in_range and self.stored is None and not self.direct
+
     def side(self, cloud: Cloud) -> Side:
         if self.direct:
             return Side(cloud.points, np.zeros(len(cloud.points)))
@@ -130,16 +134,18 @@ class Gram:
         self.kernel.apply(out, left.offsets, right.offsets)
         return out
 
-    def square(self, side: Side) -> Floats:
-        """The kernel matrix of some rows with themselves."""
-        matrix = np.empty((side.count, side.count))
+    def square(self, side: Side, matrix: Array) -> None:
+        """Fill in the kernel matrix of some rows with themselves, computing only half of it."""
 
         def fill(span: tuple[int, int]) -> None:
-            self.block(side.take(slice(*span)), side, matrix[slice(*span)])
+            rows, columns = side.take(slice(*span)), side.take(slice(span[0], None))
+            _mirror(self.block(rows, columns), span[0], matrix)
 
-        rows = max(TILE // side.count, 32 if self.width(side) < 64 else 256)
-        threads.run(fill, threads.spans(side.count, rows))
-        return matrix
+        rows = max(TILE // 2 // max(side.count, 1), 32) if self.width(side) < WIDE else 128
+        if side.count <= rows:
+            self.block(side, side, matrix)
+        else:
+            threads.run(fill, threads.spans(side.count, rows))
 
 
 def positions(rows: Ints) -> Side:
@@ -161,3 +167,15 @@ def gather(matrix: Array, rows: Ints, columns: Ints, out: Array) -> None:
         row = np.uint64(rows[i])
         for j in range(len(columns)):
             out[i, j] = matrix[row, np.uint64(columns[j])]
+
+
+@kernel
+def _mirror(block: Array, start: int, matrix: Array) -> None:
+    """Put a block at ``matrix[start:, start:]``, and its transpose there too."""
+    corner, height, width = np.uint64(start), np.uint64(block.shape[0]), np.uint64(block.shape[1])
+    for i in range(height):
+        for j in range(width):
+            matrix[corner + i, corner + j] = block[i, j]
+    for j in range(height, width):
+        for i in range(height):
+            matrix[corner + j, corner + i] = block[i, j]

@@ -2,9 +2,9 @@
 
 import math
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import combinations_with_replacement
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
@@ -14,9 +14,8 @@ from workings.arrays import Array, Floats, Ints
 from workings.svm import decomposition, dense
 from workings.svm.dense import Stopping
 from workings.svm.gram import Gram, Side
+from workings.svm.memory import run_within
 from workings.svm.rows import KernelRows
-
-T = TypeVar("T")
 
 
 class Run(NamedTuple):
@@ -55,63 +54,45 @@ def class_pairs(classes: int) -> Ints:
     return np.ascontiguousarray(np.argwhere(each[:, None] < each))
 
 
-def train(task: Task, budget: int) -> list[Solution]:
-    """Solve every run, holding at most `budget` bytes of kernel values at a time."""
-    starts, classes = task.starts, len(task.starts) - 1
-    limit = _rows_in_memory(task, budget)
-    if task.side.count <= limit:
-        return _solve_in_memory(task, class_pairs(classes))
-    solutions = [
-        Solution(
-            np.zeros((classes - 1, starts[-1])), np.zeros(math.comb(classes, 2), dense.OUTCOME)
-        )
-        for _ in task.runs
-    ]
-    small, large = [], []
-    for first, second in combinations_with_replacement(_groups(starts, limit // 2), 2):
-        members = sorted({*first, *second})
-        pairs = [(a, b) for a in first for b in second if a < b]
-        if sum(starts[c + 1] - starts[c] for c in members) > limit:
-            large += [[pair] for pair in pairs]
-        elif pairs:
-            small.append(pairs)
+def entries_wanted(rows: int) -> int:
+    """The most memory that a problem of this many rows can use: a `Space` and every kernel row."""
+    return 3 * dense.entries_for(rows)
 
-    def solve(pairs: list[tuple[int, int]], share: int) -> None:
+
+def train(task: Task, memory: Floats) -> list[Solution]:
+    """Solve every run, holding kernel values in this memory."""
+    starts, classes = task.starts, len(task.starts) - 1
+    limit = _rows_in_memory(task, len(memory))
+    if task.side.count <= limit or classes == 2:
+        return _solve(task, class_pairs(classes), memory, limit)
+
+    # Small classes go in groups, so that one matrix serves many pairs.
+    sizes = np.diff(starts)
+    small: list[Ints] = []
+    large: list[Ints] = []
+    for first, second in combinations_with_replacement(_groups(starts, limit // 2), 2):
+        pairs = np.array([(a, b) for a in first for b in second if a < b], np.int64).reshape(-1, 2)
+        if sizes[np.unique(pairs)].sum() > limit:
+            large += list(pairs[:, None])
+        elif len(pairs):
+            small.append(pairs)
+    shape, count = (classes - 1, task.side.count), math.comb(classes, 2)
+    solutions = [Solution(np.zeros(shape), np.zeros(count, dense.OUTCOME)) for _ in task.runs]
+
+    def solve(pairs: Ints, share: Floats) -> None:
         members, local = np.unique(pairs, return_inverse=True)
         part = _restrict(task, members)
-        if part.side.count <= limit:
-            found = _solve_in_memory(part, local.reshape(-1, 2))
-        else:
-            found = _solve_by_parts(part, share)
-        for into, result in zip(solutions, found, strict=True):
-            for p, ((a, b), (i, j)) in enumerate(zip(pairs, local.reshape(-1, 2), strict=True)):
-                into.outcomes[a * (2 * classes - a - 3) // 2 + b - 1] = result.outcomes[p]
-                into.beta[b - 1, starts[a] : starts[a + 1]] = result.beta[
-                    j - 1, part.starts[i] : part.starts[i + 1]
-                ]
-                into.beta[a, starts[b] : starts[b + 1]] = result.beta[
-                    i, part.starts[j] : part.starts[j + 1]
-                ]
+        for whole, found in zip(solutions, _solve(part, local, share, limit), strict=True):
+            a, b = pairs.T
+            whole.outcomes[a * (2 * classes - a - 3) // 2 + b - 1] = found.outcomes
+            for i, j in [*local.tolist(), *local[:, ::-1].tolist()]:
+                own, other = members[i], members[j]
+                line = found.beta[j - (j > i), part.starts[i] : part.starts[i + 1]]
+                whole.beta[other - (j > i), starts[own] : starts[own + 1]] = line
 
-    run_within(solve, small, budget, limit)
-    run_within(solve, large, budget, int(np.sort(np.diff(starts))[-2:].sum()))
+    run_within(solve, small, memory, dense.entries_for(limit))
+    run_within(solve, large, memory, entries_wanted(int(np.sort(sizes)[-2:].sum())))
     return solutions
-
-
-def run_within(job: Callable[[T, int], None], items: Sequence[T], budget: int, rows: int) -> None:
-    """Call ``job(item, share)`` for problems of this many rows, as many at once as fit."""
-    share = min(budget, 2 * dense.BYTES_PER_ENTRY * max(rows, 16) ** 2)
-    lanes = budget // max(share, 1)
-    if lanes >= threads.count():
-        threads.run(lambda item: job(item, share), items)
-        return
-
-    def lane(first: int) -> None:
-        for item in items[first :: max(lanes, 1)]:
-            threads.checkpoint()
-            job(item, share)
-
-    threads.run(lane, range(max(lanes, 1)))
 
 
 def warn_if_unsolved(solution: Solution, task: Task) -> None:
@@ -134,12 +115,12 @@ def warn_if_unsolved(solution: Solution, task: Task) -> None:
     )
 
 
-def _rows_in_memory(task: Task, budget: int) -> int:
+def _rows_in_memory(task: Task, entries: int) -> int:
     """Up to this many rows, the whole kernel matrix costs less than choosing which rows to skip."""
     worthwhile = 1600 if task.gram.width(task.side) < 100 else 800
     if len(task.runs) > 1:
         worthwhile *= 2
-    return max(min(worthwhile, math.isqrt(budget // dense.BYTES_PER_ENTRY)), 16)
+    return min(worthwhile, dense.rows_within(entries))
 
 
 def _groups(starts: Ints, rows: int) -> list[range]:
@@ -161,27 +142,24 @@ def _restrict(task: Task, classes: Ints) -> Task:
     return task._replace(side=task.side.take(rows), starts=starts, runs=runs)
 
 
-def _solve_in_memory(task: Task, pairs: Ints) -> list[Solution]:
-    matrix, stopping = task.gram.square(task.side), task.stopping(task.side.count)
+def _solve(task: Task, pairs: Ints, memory: Floats, limit: int) -> list[Solution]:
+    """Every run for these pairs. With more rows than `limit`, there must be only one pair."""
+    count, stopping = task.side.count, task.stopping(task.side.count)
+    if count <= limit:
+        space = dense.Space.within(memory, count)
+        task.gram.square(task.side, space.whole.matrix)
+    else:
+        rows = KernelRows(task.gram, task.side, memory)
     solutions = []
     for run in task.runs:
+        threads.checkpoint()
         if run.growth is None:
             dual = dense.cold_start(task.starts)
         else:
             dense.warm_start(dual, pairs, run.growth)
-        outcomes = dense.solve(matrix, dual, pairs, run.costs, stopping)
-        solutions.append(Solution(dual.beta.copy(), outcomes))
-    return solutions
-
-
-def _solve_by_parts(task: Task, budget: int) -> list[Solution]:
-    rows, stopping = KernelRows(task.gram, task.side, budget), task.stopping(task.side.count)
-    solutions = []
-    for run in task.runs:
-        if run.growth is None:
-            dual = dense.cold_start(task.starts)
+        if count <= limit:
+            outcomes = dense.solve(space, dual, pairs, run.costs, stopping)
         else:
-            dense.warm_start(dual, decomposition.ONE_PAIR, run.growth)
-        outcomes = decomposition.solve(rows, dual, run.costs, stopping)
+            outcomes = decomposition.solve(rows, dual, run.costs, stopping)
         solutions.append(Solution(dual.beta.copy(), outcomes))
     return solutions

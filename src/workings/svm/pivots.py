@@ -31,10 +31,9 @@ class Basis(NamedTuple):
     response: Floats  # −K · direction, indexed like the kernel matrix
 
 
-def empty_basis(size: int, rows: int) -> Basis:
-    column, ones, direction = np.empty((3, size))
-    members, factor = np.empty(size, np.int64), np.empty((size, size))
-    return Basis(members, factor, column, ones, direction, np.empty(rows))
+def empty_basis(factor: Floats, rows: int) -> Basis:
+    column, ones, direction = np.empty((3, len(factor)))
+    return Basis(np.empty(len(factor), np.int64), factor, column, ones, direction, np.empty(rows))
 
 
 @step

@@ -1,7 +1,5 @@
 """The kernel rows of one large problem, computed on demand and cached within a budget."""
 
-import math
-
 import numpy as np
 
 from workings import threads
@@ -9,6 +7,7 @@ from workings.arrays import Array, Floats, Ints
 from workings.jit import reordered_kernel
 from workings.svm import dense
 from workings.svm.gram import TILE, WIDE, Gram, Side
+from workings.svm.memory import carve
 
 _LARGEST_BLOCK = 6000
 
@@ -16,20 +15,18 @@ _LARGEST_BLOCK = 6000
 class KernelRows:
     """An rbf kernel starts in float32, which is twice as fast, until `use_double` is called."""
 
-    def __init__(self, gram: Gram, side: Side, budget: int) -> None:
-        self.gram, self.exact = gram, side
+    def __init__(self, gram: Gram, side: Side, memory: Floats) -> None:
+        self.gram, self.exact, self.single = gram, side, gram.has_single
         self.caches = gram.width(side) >= WIDE and not gram.is_planar
-        entries = budget // (2 if self.caches else 1) // dense.BYTES_PER_ENTRY
-        self.largest_block = min(max(math.isqrt(entries), 16), _LARGEST_BLOCK, side.count)
-        self.budget = max(budget - self.largest_block**2 * dense.BYTES_PER_ENTRY, 0)
-        self.single = gram.kernel.name == "rbf" and gram.stored is None and not gram.direct
-        self.single &= 1e-20 < gram.kernel.gamma < 1e20  # within the range of float32
-        spans = [side.take(slice(*span)) for span in threads.spans(side.count, 32)]
-        self.lengths = np.ones(side.count)
+        fitting = dense.rows_within(len(memory) // (3 if self.caches else 1))
+        self.largest_block = min(fitting, _LARGEST_BLOCK, side.count)
+        self.for_block, self.for_cache = np.split(memory, [dense.entries_for(self.largest_block)])
+        self.lengths = np.ones(side.count)  # √K(x, x)
         if gram.is_planar:
-            self.lengths = np.sqrt(np.einsum("ij,ij->i", side.values, side.values))
+            self.lengths = np.sqrt(np.vecdot(side.values, side.values))
         elif gram.kernel.name != "rbf":
-            diagonal = np.concatenate([gram.block(rows, rows).diagonal() for rows in spans])
+            parts = (side.take(slice(*span)) for span in threads.spans(side.count, 32))
+            diagonal = np.concatenate([gram.block(p, p).diagonal().copy() for p in parts])
             self.lengths = np.sqrt(np.abs(diagonal))
         self._start(side.single() if self.single else side)
 
@@ -38,10 +35,10 @@ class KernelRows:
         self._start(self.exact)
 
     def _start(self, side: Side) -> None:
-        self.side, count = side, side.count
-        slots = min(self.budget // (count * side.offsets.itemsize), count) if self.caches else 0
-        self.cache = np.empty((slots, count), side.offsets.dtype)
-        self.slot_of, self.row_in = np.full(count, -1), np.full(slots, -1)
+        self.side, memory = side, self.for_cache.view(side.offsets.dtype)
+        slots = min(len(memory) // side.count, side.count) if self.caches else 0
+        self.cache = carve(memory, slots, side.count)[0]
+        self.slot_of, self.row_in = np.full(side.count, -1), np.full(slots, -1)
         self.last_used, self.clock = np.zeros(slots, np.int64), 0
 
     def noise(self, beta: Floats) -> float:
@@ -51,22 +48,18 @@ class KernelRows:
             return float(np.finfo(np.float32).eps * np.sqrt(errors @ errors))
         return dense.EPSILON * float(np.abs(beta) @ self.lengths * self.lengths.max() + 1)
 
-    def square(self, rows: Ints) -> Floats:
-        """The kernel matrix of some rows with themselves."""
+    def space(self, rows: Ints) -> dense.Space:
+        """Room to solve for some rows, with their kernel matrix filled in."""
+        space = dense.Space.within(self.for_block, len(rows))
         if not len(self.cache):
-            return self.gram.square(self.exact.take(rows))
+            self.gram.square(self.exact.take(rows), space.whole.matrix)
+            return space
         slots = self.slot_of[rows]
         missing = np.flatnonzero(slots < 0)
-        side = self.side.take(rows[missing])
         fresh = np.empty((len(missing), len(missing)), self.cache.dtype)
-        matrix = np.empty((len(rows), len(rows)))
-
-        def compute(span: tuple[int, int]) -> None:
-            self.gram.block(side.take(slice(*span)), side, fresh[slice(*span)])
-
-        threads.run(compute, threads.spans(len(missing), 128))
-        _assemble(self.cache, slots, rows, missing, fresh, matrix)
-        return matrix
+        self.gram.square(self.side.take(rows[missing]), fresh)
+        _assemble(self.cache, slots, rows, missing, fresh, space.whole.matrix)
+        return space
 
     def subtract(self, rows: Ints, times: Floats, total: Floats) -> None:
         """``total -= times @ K[rows]``."""

@@ -19,7 +19,16 @@ from workings.svm.decision import Expansion, check_finite, class_scores, planes
 from workings.svm.fitting import ByClass, check_square
 from workings.svm.gram import WIDE, Cloud, Gram, Side, frozen, positions
 from workings.svm.kernels import Kernel
-from workings.svm.pairs import Run, Solution, Task, class_pairs, run_within, train, warn_if_unsolved
+from workings.svm.memory import LEAST, entries_in, run_within
+from workings.svm.pairs import (
+    Run,
+    Solution,
+    Task,
+    class_pairs,
+    entries_wanted,
+    train,
+    warn_if_unsolved,
+)
 
 
 class Job(NamedTuple):
@@ -40,12 +49,12 @@ def sweep_cells(cells: Sequence[Any], sweep: Sweep, report: Report) -> None:
     with threads.serial_blas:
         planned = threads.run(lambda fold: _plan(cells, sweep, fold), range(len(sweep.folds)))
         jobs = [job for jobs in planned for job in jobs]
-        source = _Source(sweep, jobs, int(model.cache_size * 2**20))
+        source = _Source(sweep, jobs, entries_in(model.cache_size))
 
-        def solve(job: Job, budget: int) -> None:
+        def solve(job: Job, memory: Floats) -> None:
             gram, side, queries = source.sides(job, sweep.folds[job.fold].query)
             task = Task(gram, side, job.starts, job.runs, float(model.tol), int(model.max_iter))
-            solutions = train(task, budget)
+            solutions = train(task, memory)
             for cell, solution, scores in zip(
                 job.cells, solutions, _scores(task, solutions, queries), strict=True
             ):
@@ -54,7 +63,8 @@ def sweep_cells(cells: Sequence[Any], sweep: Sweep, report: Report) -> None:
 
         # Linear chains are the longest, so they go first.
         jobs.sort(key=lambda job: job.kernel.name != "linear")
-        run_within(solve, jobs, source.spare, max(len(job.rows) for job in jobs))
+        wanted = max(entries_wanted(max(len(job.rows) for job in jobs)), LEAST)
+        run_within(solve, jobs, np.empty(min(source.spare, wanted * threads.count())), wanted)
 
 
 def _plan(cells: Sequence[Any], sweep: Sweep, fold: int) -> list[Job]:
@@ -96,9 +106,13 @@ class _Source:
         self.levels = [j for j, c in enumerate(table.schema.one_hot_columns) if c[1] is not None]
         rows, columns = self.cloud.points.shape
         reused = sum(len(job.rows) ** 2 for job in jobs) > 2 * rows**2
-        if columns >= WIDE and reused and 8 * rows**2 <= 0.75 * budget:
-            self.stored = frozen(self.cloud.products())
-            self.spare -= self.stored.nbytes
+        if columns >= WIDE and reused and rows**2 <= 0.75 * budget - LEAST:
+            products, plain = (
+                np.empty((rows, rows)),
+                Gram.over(self.cloud, Kernel("linear", 0, 0, 0)),
+            )
+            plain.square(plain.side(self.cloud), products)
+            self.stored, self.spare = frozen(products), budget - products.size
 
     def sides(self, job: Job, query: Ints) -> tuple[Gram, Side, Side]:
         """The job's kernel, its training rows and its query rows."""
