@@ -181,8 +181,9 @@ def _search(
                 bound = _add_gap(term, bound, low if low > high else high)
             if bound > limit:
                 continue
-            while right := np.int64(nodes[node, _RIGHT]):
-                x, left = queries[q, np.uint64(nodes[node, _AXIS])], np.int64(node) + 1
+            while nodes[node, _RIGHT]:
+                left, right = np.int64(node) + 1, np.int64(nodes[node, _RIGHT])
+                x = queries[q, np.uint64(nodes[node, _AXIS])]
                 to_left, to_right = x - edges[node, 0], edges[node, 1] - x
                 near = right + np.int64(to_left < to_right) * (left - right)
                 far = to_left if to_left > to_right else to_right
