@@ -235,14 +235,14 @@ class KNeighborsClassifier(Classifier):
         """How this model counts votes, or would with another cell's settings."""
         cell = self if cell is None else cell
         cell._check_settings()
-        places = np.inf if _is_all(cell.n_neighbors) else float(cell.n_neighbors)
+        places = np.inf if _is_all(cell.n_neighbors) else int(cell.n_neighbors)
         if self._electorate.places + 1e-9 < places < np.inf:
             raise SettingError(
                 f"n_neighbors is {cell.n_neighbors}, but there are only "
                 f"{self._electorate.places:,.0f} training rows. Lower it, or use 'all'."
             )
         by_distance, first_come = cell.weights == "distance", cell.ties == "first"
-        return Rule(places, by_distance, first_come, self.class_weight_.copy())
+        return Rule(float(places), by_distance, first_come, self.class_weight_.copy())
 
     def _vote(self, table: Table, rules: Sequence[Rule]) -> Floats:
         scores = np.empty((len(rules), len(table), len(self.classes_)))
