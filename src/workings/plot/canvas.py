@@ -7,21 +7,12 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 
 from workings.plot.lettering import font, shown, width
+from workings.plot.palette import FAINT, GREY, INK
 
-INK, GREY, FAINT = "#1a1a1a", "#666666", "#d9d9d9"
 SIZE = 9.0  # of ordinary text, in points
-# Okabe and Ito's colours, then some of Paul Tol's; both sets were made for colour-blind readers.
-_COLOURS = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#332288"),
-    *("#999933", "#882255", "#44aa99", "#777777", "#ddcc77", "#117733"),
-)
-# One fewer than the colours, so that 156 classes pass before a pair comes round again.
-_MARKERS = "os^DvP<X>p*h"
-ACCENT, HIGHLIGHT = _COLOURS[0], _COLOURS[5]
 _LEGEND_ROWS = 22
 MAX_LEGEND = 3 * _LEGEND_ROWS
 
@@ -48,20 +39,6 @@ def axes(ax: Axes | None, wide: float, high: float) -> Axes:
     ax.tick_params(labelsize=SIZE - 0.5, length=3, color=GREY, labelcolor=INK)
     ax.spines[:].set_color(GREY)
     return ax
-
-
-def colour(position: int) -> str:
-    return _COLOURS[position % len(_COLOURS)]
-
-
-def marker(position: int) -> str:
-    return _MARKERS[position % len(_MARKERS)]
-
-
-def tint(position: int, strength: float = 0.2) -> tuple[float, float, float]:
-    """A class's colour mixed with white: opaque, so that overlaps do not show."""
-    red, green, blue = (1 - strength * (1 - part) for part in to_rgb(colour(position)))
-    return red, green, blue
 
 
 def name_axes(ax: Axes, x: str = "", y: str = "") -> None:

@@ -8,20 +8,20 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator, StrMethodFormatter
 
 from workings.arrays import Floats
-from workings.plot import canvas
+from workings.plot import canvas, palette
 
 
 def draw_curve(ax: Axes, x: Floats, y: Floats, spread: Floats, position: int = 0) -> Artist:
     """One line, in a band of plus and minus `spread`."""
-    colour = canvas.colour(position)
+    colour = palette.colour(position)
     ax.fill_between(x, y - spread, y + spread, color=colour, alpha=0.14, linewidth=0)
-    marker = canvas.marker(position) if len(x) <= 40 else ""
+    marker = palette.marker(position) if len(x) <= 40 else ""
     return ax.plot(x, y, color=colour, linewidth=1.5, marker=marker, markersize=3.8)[0]
 
 
 def ring(ax: Axes, x: float, y: float) -> Artist:
     """Circle the chosen point."""
-    style: dict[str, Any] = {"mfc": "none", "mec": canvas.HIGHLIGHT, "mew": 1.8, "zorder": 4}
+    style: dict[str, Any] = {"mfc": "none", "mec": palette.HIGHLIGHT, "mew": 1.8, "zorder": 4}
     return ax.plot(x, y, "o", markersize=11, **style)[0]
 
 

@@ -9,7 +9,7 @@ from matplotlib.patches import Rectangle
 
 from workings.arrays import Floats
 from workings.errors import SettingError
-from workings.plot import canvas, curve
+from workings.plot import canvas, curve, palette
 from workings.plot.heat import Heat
 from workings.plot.lettering import font, shown
 from workings.plot.ranking import plot_ranking, score_name
@@ -189,7 +189,7 @@ def _heat_map(cells: _Cells, across: str, rest: list[str], ax: Axes | None) -> A
     for row, (block, value) in enumerate(rows):
         if value is None:
             heading = shown(block, 60, 1)
-            style = {"size": canvas.SIZE - 0.5, "color": canvas.INK} | font(heading, bold=True)
+            style = {"size": canvas.SIZE - 0.5, "color": palette.INK} | font(heading, bold=True)
             ax.text(-0.48, row + 0.28, heading, **style)
     canvas.name_ticks(ax, "x", range(len(columns)), below, slanted)
     canvas.name_ticks(ax, "y", list(left), list(left.values()))
@@ -212,10 +212,10 @@ def _shade(
         heat.add_key(cells.metric)
     row, column = places[cells.best]
     frame = Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, linewidth=2, clip_on=False)
-    frame.set(edgecolor=canvas.colour(1), zorder=3)
+    frame.set(edgecolor=palette.colour(1), zorder=3)
     ax.add_patch(frame)
 
 
 def _caption(ax: Axes, text: str) -> None:
     text = shown(text, 70)
-    ax.set_title(text, loc="left", size=canvas.SIZE - 0.5, color=canvas.GREY, **font(text))
+    ax.set_title(text, loc="left", size=canvas.SIZE - 0.5, color=palette.GREY, **font(text))

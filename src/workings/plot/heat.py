@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
 
 from workings.arrays import Floats
-from workings.plot import canvas
+from workings.plot import canvas, palette
 from workings.plot.lettering import font
 
 _SHADES = ListedColormap(colormaps["Blues"](np.linspace(0, 0.92, 48)))
@@ -49,7 +49,7 @@ class Heat:
             ha="center",
             va="center_baseline" if "\n" not in text else "center",
             size=size,
-            color="white" if dark else canvas.INK,
+            color="white" if dark else palette.INK,
             in_layout=False,
             **font(bold=bold),
         )

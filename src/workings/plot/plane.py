@@ -13,7 +13,7 @@ from workings.arrays import Bools, Floats, Ints
 from workings.encoding import Table, learn
 from workings.encoding.labels import encode_labels
 from workings.errors import DataError, SettingError
-from workings.plot import canvas
+from workings.plot import canvas, palette
 from workings.plot.lettering import shown
 
 Entries = list[tuple[Artist, str]]
@@ -38,7 +38,7 @@ class Plane:
     def frame(self, ax: Axes | None, extras: Entries, hollow: bool = False) -> Axes:
         """Axes with their limits, names and legend; `extras` follow the classes there."""
         entries: Entries = [
-            (mark(k, "white" if hollow else canvas.colour(k)), shown(name, 26, self._name_lines))
+            (mark(k, "white" if hollow else palette.colour(k)), shown(name, 26, self._name_lines))
             for k, name in enumerate(self.classes[: canvas.MAX_LEGEND - 6])
         ]
         if unlisted := len(self.classes) - len(entries):
@@ -59,12 +59,12 @@ class Plane:
         n = len(self.codes)
         area = float(np.clip(480 / np.sqrt(n), 3, 55))
         for k in np.unique(self.codes[rows & self.complete]).tolist():
-            edge = canvas.colour(k) if hollow else "white"
+            edge = palette.colour(k) if hollow else "white"
             ax.scatter(
                 *self.table.values[rows & self.complete & (self.codes == k)].T,
                 s=area * (0.75 if hollow else 1),
-                marker=canvas.marker(k),
-                facecolors="white" if hollow else canvas.colour(k),
+                marker=palette.marker(k),
+                facecolors="white" if hollow else palette.colour(k),
                 edgecolors=edge,
                 linewidths=0.8 if hollow else 0.4 * (n <= _MAX_VECTOR_POINTS),
                 zorder=3 if hollow else 4,
@@ -94,7 +94,7 @@ class Plane:
 
 def mark(position: int, face: str, size: float = 6) -> Line2D:
     """A class's mark, for a legend."""
-    shape, edge = canvas.marker(position), canvas.colour(position)
+    shape, edge = palette.marker(position), palette.colour(position)
     return Line2D([], [], linestyle="", marker=shape, mfc=face, mec=edge, markersize=size)
 
 

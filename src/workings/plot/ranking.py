@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from workings.plot import canvas
+from workings.plot import canvas, palette
 from workings.plot.lettering import font, shown
 
 
@@ -34,15 +34,15 @@ def plot_ranking(
     pitch = 0.36 if any("\n" in label for label in labels) else 0.29
     ax = canvas.axes(ax, 5.2 + canvas.inches(labels), 0.85 + pitch * len(labels))
     rows, best = np.arange(len(labels)), np.nan_to_num(scores, nan=-np.inf).argmax()
-    colours = [canvas.HIGHLIGHT if row == best else canvas.ACCENT for row in rows]
+    colours = [palette.HIGHLIGHT if row == best else palette.ACCENT for row in rows]
     ax.hlines(rows, lows, highs, colors=colours, linewidth=1.6)
     ax.scatter(scores, rows, s=42, c=colours, edgecolors="white", linewidths=0.8, zorder=3)
     for row, score in enumerate(scores):
         text = "no score" if np.isnan(score) else f"{score:.3f}"
-        style = {"size": canvas.SIZE - 0.5, "color": canvas.INK} | font(bold=row == best)
+        style = {"size": canvas.SIZE - 0.5, "color": palette.INK} | font(bold=row == best)
         ax.text(1.02, row, text, transform=ax.get_yaxis_transform(), va="center", **style)
     if baseline is not None:
-        ax.axvline(baseline, color=canvas.GREY, linestyle=(0, (4, 3)), linewidth=1)
+        ax.axvline(baseline, color=palette.GREY, linestyle=(0, (4, 3)), linewidth=1)
         ax.text(
             baseline,
             1.01,
@@ -51,7 +51,7 @@ def plot_ranking(
             ha="center",
             va="bottom",
             size=canvas.SIZE - 1,
-            color=canvas.GREY,
+            color=palette.GREY,
         )
     canvas.name_ticks(ax, "y", rows, labels)
     canvas.name_axes(ax, score_name(metric))

@@ -19,7 +19,7 @@ from workings.encoding import Table, encode
 from workings.encoding.schema import Column
 from workings.errors import DataError
 from workings.estimator.wrappers import unwrap
-from workings.plot import canvas, tracing
+from workings.plot import palette, tracing
 from workings.plot.plane import Entries, Plane, read_plane
 
 _DASHES = (0, (4, 3))
@@ -66,27 +66,27 @@ def plot_regions(model: Any, X: Any, y: Any, *, limits: Any = None, ax: Axes | N
     start = tracing.FINE if hasattr(inner, "tree_") else tracing.COARSE
     outlines = tracing.trace(view.classify, (plane.table.values - view.origin) / view.span, start)
 
-    extras: Entries = [(Line2D([], [], color=canvas.INK, linewidth=1), "boundary")]
+    extras: Entries = [(Line2D([], [], color=palette.INK, linewidth=1), "boundary")]
     if margins:
-        extras.append((Line2D([], [], color=canvas.GREY, lw=0.9, linestyle=_DASHES), "margin"))
+        extras.append((Line2D([], [], color=palette.GREY, lw=0.9, linestyle=_DASHES), "margin"))
     if support.any():
-        extras.append((Line2D([], [], ls="", marker="o", color=canvas.GREY), "support vector"))
+        extras.append((Line2D([], [], ls="", marker="o", color=palette.GREY), "support vector"))
     if means is not None:
-        style: dict[str, Any] = {"mfc": "white", "mec": canvas.INK, "mew": 1.5, "markersize": 9}
+        style: dict[str, Any] = {"mfc": "white", "mec": palette.INK, "mew": 1.5, "markersize": 9}
         extras.append((Line2D([], [], linestyle="", marker="o", **style), "class mean"))
     ax = plane.frame(ax, extras, hollow=bool(support.any()))
     for k, outline in outlines.items():
         path = Path(view.origin + outline.vertices * view.span, outline.codes)
-        ax.add_artist(PathPatch(path, facecolor=canvas.tint(k), linewidth=0, zorder=0.5))
-        ax.add_artist(PathPatch(path, fill=False, edgecolor=canvas.INK, lw=0.8, joinstyle="round"))
+        ax.add_artist(PathPatch(path, facecolor=palette.tint(k), linewidth=0, zorder=0.5))
+        ax.add_artist(PathPatch(path, fill=False, edgecolor=palette.INK, lw=0.8, joinstyle="round"))
     if margins:
-        dashed = LineCollection(margins, colors=canvas.GREY, linewidths=0.9, linestyles=[_DASHES])
+        dashed = LineCollection(margins, colors=palette.GREY, linewidths=0.9, linestyles=[_DASHES])
         ax.add_collection(dashed, autolim=False)
     plane.draw_points(ax, ~support, hollow=bool(support.any()))
     plane.draw_points(ax, support)
     for k, mean in enumerate([] if means is None else means):
-        shape, face = canvas.marker(k), canvas.colour(k)
-        ax.scatter(*mean, s=130, marker=shape, c=face, edgecolors=canvas.INK, lw=1.6, zorder=5)
+        shape, face = palette.marker(k), palette.colour(k)
+        ax.scatter(*mean, s=170, marker=shape, c=face, edgecolors=palette.INK, lw=1.6, zorder=5)
     return ax
 
 
@@ -170,19 +170,27 @@ def _support(view: _View) -> Bools:
 
 
 def _margins(view: _View) -> list[Any]:
-    """Where each pair's decision value is ±1, inside the regions of those two classes."""
+    """Where each pair's decision value is ±1, as far as those two classes lead the vote."""
     svm, n = view.parts.model, len(view.parts.model.classes_)
-    if n > 2:
-        if n > _MAX_CLASSES_WITH_MARGINS or not hasattr(svm, "decision_function_shape"):
-            return []
+    if n > _MAX_CLASSES_WITH_MARGINS:
+        return []
+    side, pairs = tracing.COARSE + 1, list(combinations(range(n), 2))
+    inputs = view.inputs(view.origin + tracing.lattice(tracing.COARSE) * view.span)
+    if hasattr(svm, "pairwise_decisions"):
+        values = svm.pairwise_decisions(inputs)
+    else:
         svm = copy.copy(svm)
         svm.decision_function_shape = "ovo"
-    side, grid = tracing.COARSE + 1, tracing.lattice(tracing.COARSE)
-    values = svm.decision_function(view.inputs(view.origin + grid * view.span))
-    values = values.reshape(side, side, -1)
-    owners = view.classify(grid).reshape(side, side) if n > 2 else np.zeros((side, side))
+        values = svm.decision_function(inputs)
+    values = values.reshape(side, side, len(pairs))
+    votes = np.zeros((side, side, n))
+    for p, (first, second) in enumerate(pairs):
+        votes[..., first] += values[..., p] >= 0
+        votes[..., second] += values[..., p] < 0
+    second_place = np.sort(votes)[..., -2:-1]
     lines: list[Any] = []
-    for p, pair in enumerate(combinations(range(n), 2)):
-        tracer = contour_generator(z=np.ma.masked_array(values[..., p], ~np.isin(owners, pair)))
+    for p, pair in enumerate(pairs):
+        outvoted = (votes[..., pair] < second_place).any(axis=2)
+        tracer = contour_generator(z=np.ma.masked_array(values[..., p], outvoted))
         lines += [*tracer.lines(-1), *tracer.lines(1)]
     return [view.origin + line / tracing.COARSE * view.span for line in lines]

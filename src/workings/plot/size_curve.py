@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 
 from workings.errors import SettingError
 from workings.estimator.wrappers import unwrap
-from workings.plot import canvas, curve
+from workings.plot import canvas, curve, palette
 
 
 def plot_size_curve(model: Any, *, ax: Axes | None = None) -> Axes:
@@ -22,7 +22,7 @@ def plot_size_curve(model: Any, *, ax: Axes | None = None) -> Axes:
     ax = canvas.axes(ax, 5.8, 3.1)
     handles = [
         curve.draw_curve(ax, leaves, accuracy, sizes.standard_error[order]),
-        Patch(color=canvas.tint(0, 0.14)),
+        Patch(color=palette.tint(0, 0.14)),
         curve.ring(ax, chosen, np.interp(chosen, leaves, accuracy)),
     ]
     choice = f"chosen: {chosen:,} {'leaf' if chosen == 1 else 'leaves'}"

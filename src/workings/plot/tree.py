@@ -9,7 +9,7 @@ from matplotlib.patches import BoxStyle
 from matplotlib.text import Text
 
 from workings.estimator import settings
-from workings.plot import canvas
+from workings.plot import canvas, palette
 from workings.plot.lettering import font, shown, width
 from workings.plot.tree_labels import Labels, amount, read_labels
 from workings.plot.tree_layout import centres, visible
@@ -24,7 +24,7 @@ class _Line(NamedTuple):
 
     text: str
     size: float
-    colour: str = canvas.INK
+    colour: str = palette.INK
     bold: bool = False
 
     @property
@@ -119,7 +119,7 @@ def plot_tree(model: Any, *, max_depth: int | None = None, ax: Axes | None = Non
     for line, (at, y) in key:
         _write(ax, [line], shift + at, y, "left")
     squares = [_rectangle(shift + at, y + 1.5, 7, 7) for _, (at, y) in swatches]
-    colours = [canvas.colour(k) for k, _ in swatches]
+    colours = [palette.colour(k) for k, _ in swatches]
     ax.add_collection(PolyCollection(squares, facecolors=colours, linewidths=0), autolim=False)
     return ax
 
@@ -131,14 +131,14 @@ def _describe(labels: Labels, drawn: dict[int, list[int]]) -> dict[int, _Node]:
             if branch.child in drawn:
                 test, also = labels.test(node, branch)
                 above[branch.child] = [_Line(shown(test, 26, 4), 8.5)]
-                above[branch.child] += [_Line(also, 7, canvas.GREY)] * bool(also)
+                above[branch.child] += [_Line(also, 7, palette.GREY)] * bool(also)
         inside = [_Line(shown(labels.heading(node), 24, 3), 9, bold=True)]
         if labels.counted:
             inside.append(_Line(_counts(labels, node), 8))
         notes = [shown(labels.stops(node), 30)] if children else []
         if hidden := int(tree.n_children[node]) - len(children):
             notes.append(f"+ {hidden:,} smaller branches" if children else "splits further…")
-        inside += [_Line(note, 7, canvas.GREY) for note in notes if note]
+        inside += [_Line(note, 7, palette.GREY) for note in notes if note]
         nodes[node] = _Node(above.get(node, []), inside, (_BAR + 2) * labels.counted)
     return nodes
 
@@ -175,7 +175,7 @@ def _key(
     tree, texts, swatches, x = labels.tree, [], [], 0.0
     if labels.counted and len(labels.classes) <= canvas.MAX_LEGEND:
         if len(labels.classes) <= _MAX_LISTED:
-            texts.append((_Line("Counts:", 8, canvas.GREY), (x, y)))
+            texts.append((_Line("Counts:", 8, palette.GREY), (x, y)))
             x += texts[0][0].width + 7
         for k, name in enumerate(labels.classes):
             line = _Line(shown(name, 40, 1), 8)
@@ -192,7 +192,7 @@ def _key(
             f"{tree.n_leaves:,} leaves and depth {tree.depth[-1]:,}."
         )
     for remark in filter(None, remarks):
-        texts.append((_Line(shown(remark, int(room / 4.4), 4), 8, canvas.GREY), (0.0, y)))
+        texts.append((_Line(shown(remark, int(room / 4.4), 4), 8, palette.GREY), (0.0, y)))
         y += texts[-1][0].height + 2
     return texts, swatches, max((at + line.width for line, (at, _) in texts), default=0), y
 
@@ -233,15 +233,15 @@ def _draw_nodes(
     for n, node in nodes.items():
         left, leaf = x[n] - node.width / 2, not tree.n_children[n]
         boxes.append(rounded(left, tops[n], node.width, node.height, 1))
-        faces.append(canvas.tint(tree.majority[n]) if leaf else "white")
-        edges.append(canvas.colour(tree.majority[n]) if leaf else canvas.GREY)
+        faces.append(palette.tint(tree.majority[n]) if leaf else "white")
+        edges.append(palette.colour(tree.majority[n]) if leaf else palette.GREY)
         dashes.append("solid" if leaf or drawn[n] else "dashed")
         _write(ax, node.inside, x[n], tops[n] + 0.7 * _PAD)
         at, y = left + _PAD, tops[n] + node.height - _PAD - _BAR
         for k in np.flatnonzero(tree.counts[n] * labels.counted):
             length = tree.probabilities[n, k] * (node.width - 2 * _PAD)
             bars.append(_rectangle(at, y, length, _BAR))
-            colours.append(canvas.colour(k))
+            colours.append(palette.colour(k))
             at += length
     outlines = PathCollection(boxes, facecolors=faces, edgecolors=edges, linestyles=dashes, lw=0.8)
     ax.add_collection(outlines, autolim=False)

@@ -14,7 +14,7 @@ from scipy.spatial import KDTree
 from workings.arrays import Bools, Floats, Ints
 from workings.errors import DataError
 from workings.estimator import settings
-from workings.plot import canvas
+from workings.plot import palette
 from workings.plot.cells import TOLERANCE, area, city_block_cell, euclidean_cells
 from workings.plot.plane import Entries, Plane, read_plane
 
@@ -70,14 +70,14 @@ def plot_voronoi(
     edges = edges[np.abs(edges[:, 0] - edges[:, 1]).max(axis=1) > 4 * slack]
     heavy = _between_classes(edges.mean(axis=1), sites, owners, metric, slack)
 
-    extras: Entries = [(Line2D([], [], color=canvas.INK, linewidth=1.2), "boundary")]
+    extras: Entries = [(Line2D([], [], color=palette.INK, linewidth=1.2), "boundary")]
     ax = plane.frame(ax, extras + [(Patch(**_HATCH), "tie")] * bool(ties))
     if ties:
         ax.add_artist(PathPatch(_joined(ties, centre, radius), zorder=0.4, **_HATCH))
     for k in np.unique(owners[owners != _TIED]).tolist():
         region = _joined([cells[i] for i in np.flatnonzero(owners == k)], centre, radius)
-        ax.add_artist(PathPatch(region, facecolor=canvas.tint(k), linewidth=0, zorder=0.5))
-    for chosen, colour, thickness in ((~heavy, "#a6a6a6", 0.5), (heavy, canvas.INK, 1.1)):
+        ax.add_artist(PathPatch(region, facecolor=palette.tint(k), linewidth=0, zorder=0.5))
+    for chosen, colour, thickness in ((~heavy, "#a6a6a6", 0.5), (heavy, palette.INK, 1.1)):
         # One line broken by NaNs is far quicker to draw than a line for each edge.
         broken = np.pad(edges[chosen], ((0, 0), (0, 1), (0, 0)), constant_values=np.nan)
         line = centre + radius * broken.reshape(-1, 2)
