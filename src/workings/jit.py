@@ -15,11 +15,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # No Python-callable C wrapper is ever needed, and leaving it out shortens compiling.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
     return _cached(function)
+
+
+def lean_kernel(function: F) -> F:
+    """Compile a kernel that makes no arrays, so that it need not count references to them.
+
+    Each count is an atomic instruction, which Numba cannot always lift out of a hot loop.
+    """
+    return _cached(function, _nrt=False)
 
 
 def reordered_kernel(function: F) -> F:
@@ -33,12 +42,12 @@ def reordered_kernel(function: F) -> F:
 
 def step(function: F) -> F:
     """Compile a function that only kernels call; it is cached as part of them."""
-    return cast(F, numba.njit(**_OPTIONS, no_cpython_wrapper=True)(function))
+    return cast(F, numba.njit(**_INNER_OPTIONS)(function))
 
 
 def inline(function: F) -> F:
     """Like `step`, for a few lines in a hot loop that must be merged into the caller."""
-    return cast(F, numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function))
+    return cast(F, numba.njit(**_INNER_OPTIONS, forceinline=True)(function))
 
 
 def _cached(function: F, **options: Any) -> F:
@@ -58,7 +67,8 @@ def _callee_checksum(namespace: dict[str, Any]) -> int:
     seen, waiting = {namespace["__file__"]}, [namespace]
     while waiting:
         for value in list(waiting.pop().values()):
-            if is_jitted(value) and (home := value.py_func.__globals__)["__file__"] not in seen:
+            source = getattr(value, "py_func", None)
+            if source and (home := source.__globals__)["__file__"] not in seen:
                 seen.add(home["__file__"])
                 waiting.append(home)
     return sum(map(_file_checksum, seen - {namespace["__file__"]})) & 0xFFFFFFFF

@@ -6,6 +6,7 @@ Numba's own vectoriser cannot keep several running sums in registers, nor turn a
 a bit mask, and the distance kernels need both. No function here checks bounds.
 """
 
+import math
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -28,7 +29,7 @@ SINGLES = _BYTES // 4
 
 def aligned(shape: tuple[int, ...], dtype: Any = np.float64) -> Array:
     """An empty array that starts on a cache line, so that no vector straddles two."""
-    size = int(np.prod(shape)) * np.dtype(dtype).itemsize
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.empty(size + 64, np.uint8)
     start = -raw.ctypes.data % 64
     return raw[start : start + size].view(dtype).reshape(shape)
@@ -94,7 +95,9 @@ def _pick(builder: Any, comparison: str, a: Any, b: Any) -> Any:
 
 
 def _primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
-    return intrinsic(definition)
+    primitive = intrinsic(definition)
+    primitive.py_func = definition  # so that `jit` renews cached callers when this file changes
+    return primitive
 
 
 @_primitive
@@ -107,6 +110,32 @@ def load(_: Any, array: Any, index: Any) -> Any:
         return builder.load(address, align=1, typ=vector)
 
     return Lanes(array.dtype)(array, index), emit
+
+
+@_primitive
+def load_bytes(_: Any, array: Any, index: Any) -> Any:
+    """Like `load`, from an array of int8 into a vector of float32."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        narrow = ir.VectorType(ir.IntType(8), SINGLES)
+        address = builder.bitcast(_address(context, builder, signature, args), narrow.as_pointer())
+        vector = context.get_value_type(signature.return_type)
+        return builder.sitofp(builder.load(address, align=1, typ=narrow), vector)
+
+    return Lanes(types.float32)(array, index), emit
+
+
+@_primitive
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start bringing ``array[index]`` into the cache, without waiting for it."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        address = builder.bitcast(_address(context, builder, signature, args), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t] + [cgutils.int32_t] * 3)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, *map(cgutils.int32_t, (0, 3, 1))])  # read, keep, data
+
+    return types.none(array, index), emit
 
 
 @_primitive
@@ -162,13 +191,14 @@ def larger(_: Any, a: Any, b: Any) -> Any:
 
 
 @_primitive
-def above(_: Any, a: Any, b: Any) -> Any:
-    """``1.0 if a > b else 0.0``."""
+def tally(_: Any, count: Any, a: Any, b: Any) -> Any:
+    """``count + 1 if a > b else count``."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.uitofp(builder.fcmp_ordered(">", *args), args[0].type)
+        more = builder.fadd(args[0], ir.Constant(args[0].type, [1.0] * a.count))
+        return builder.select(builder.fcmp_ordered(">", *args[1:]), more, args[0])
 
-    return a(a, a), emit
+    return a(a, a, a), emit
 
 
 @_primitive

@@ -5,13 +5,14 @@ does not depend on the processor, the threads or the other rows.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from workings import threads
 from workings.arrays import Floats, Ints
-from workings.jit import inline, kernel
+from workings.jit import inline, lean_kernel
 from workings.lanes import DOUBLES, aligned, larger, load, magnitude, splat, spread, store
 
 PRODUCT, SQUARES, ABSOLUTE, LARGEST = range(4)
@@ -36,26 +37,39 @@ def panels(matrix: Floats) -> Panels:
     return Panels(values, rows)
 
 
+def copy_rows(matrix: Floats) -> Floats:
+    """A copy in row order, made in blocks that fit the cache whatever the order it comes in."""
+    copied = np.empty(matrix.shape)
+    spans = threads.spans(len(matrix), max(64, 2**17 // max(matrix.shape[1], 1)))
+    threads.run(lambda span: np.copyto(copied[slice(*span)], matrix[slice(*span)]), spans)
+    return copied
+
+
 def frozen(matrix: Floats) -> Floats:
     """The matrix as kernels take it: in row order and read-only, so they compile only once."""
-    view = np.require(matrix, requirements="CA").view()
+    flags = matrix.flags
+    view = matrix.view() if flags.c_contiguous and flags.aligned else copy_rows(matrix)
     view.flags.writeable = False
     return view
 
 
-def pair_sums(matrix: Floats, others: Panels, term: int) -> Floats:
-    """The sum of `term` for each row of `matrix` with each of the others."""
-    sums = np.empty((len(matrix), len(others.values) * DOUBLES))
+def pair_sums(
+    matrix: Floats, others: Floats, term: int, take: Callable[[slice, Floats], None]
+) -> None:
+    """Sum `term` for each row of `matrix` with each of a few others.
+
+    `take` gets a block of rows and its sums, from any thread, while they are in the cache. The
+    sums have a column for each of the others, and then spare ones.
+    """
+    laid_out = panels(others).values
 
     def fill(span: tuple[int, int]) -> None:
-        fill_sums(frozen(matrix[slice(*span)]), others.values, term, sums[slice(*span)])
+        sums = aligned((span[1] - span[0], len(laid_out) * DOUBLES))
+        fill_sums(frozen(matrix[slice(*span)]), laid_out, term, sums)
+        take(slice(*span), sums)
 
-    block = max(32, min(2**22 // others.values.size, 2**16 // matrix.shape[1]))
-    if len(matrix) <= block:
-        fill((0, block))
-    else:
-        threads.run(fill, threads.spans(len(matrix), block))
-    return sums[:, : others.rows]
+    block = max(32, min(2**24 // (laid_out.size + 1), 2**17 // (sum(others.shape) + DOUBLES)))
+    threads.run(fill, threads.spans(len(matrix), block))
 
 
 @inline
@@ -70,7 +84,7 @@ def add_term(term: int, so_far: Any, a: Any, b: Any) -> Any:
     return larger(magnitude(gap), so_far)
 
 
-@kernel
+@lean_kernel
 def fill_sums(matrix: Floats, others: Floats, term: int, sums: Floats) -> None:
     """Stands for ``sums[i, r] = sum(term(matrix[i, j], other[r, j]) for j in columns)``.
 

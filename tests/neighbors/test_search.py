@@ -28,7 +28,9 @@ KINDS = {
     "equal": lambda rng, shape: np.ones(shape),
 }
 PAIRS = [
-    (m, metric) for m in ("scan", "tree") for metric in ("euclidean", "manhattan", "chebyshev")
+    (m, metric)
+    for m in ("direct", "scan", "tree")
+    for metric in ("euclidean", "manhattan", "chebyshev")
 ]
 PAIRS += [("bounded", "euclidean"), ("projected", "euclidean")]
 
@@ -70,7 +72,7 @@ def test_each_method_equals_brute_force(method, metric, seed, kind):
         ("offset", (3000, 20), 5, {"bounded"}),
         ("clusters", (3000, 20), 5, {"bounded", "scan"}),
         ("flat", (4000, 300), 5, {"projected"}),
-        ("normal", (4000, 300), 5, {"projected", "bounded"}),
+        ("normal", (4000, 300), 5, {"bounded"}),
         ("tenths", (2000, 4), 300, {"scan"}),
         ("tenths", (500, 4), 500, {"scan"}),
     ],
@@ -80,7 +82,8 @@ def test_the_chosen_method_equals_brute_force(kind, shape, k, methods):
     X, queries = table[400:], table[:400]
     model = wk.KNeighborsClassifier(k).fit(X, np.arange(len(X)) % 3)
     distances, rows = model.kneighbors(queries)
-    assert set(model._electorate.index.built) == methods
+    thinned = model._electorate.thinned
+    assert set((thinned[2] if thinned else model._electorate.index).built) == methods
     every = brute.distances(X, queries[::20], "euclidean")
     np.testing.assert_array_equal(rows[::20], every.argsort(kind="stable")[:, :k])
     with wk.threads.limit(1):

@@ -65,7 +65,7 @@ def test_row_order_changes_no_bit(seed, rule, metric):
     rule |= {"ties": "share", "class_weight": "balanced", "metric": metric}
     one = wk.KNeighborsClassifier(**rule).fit(X, y, weights)
     other = wk.KNeighborsClassifier(**rule).fit(X[order], y[order], weights[order])
-    queries = X[:9] + [0.05, 0]
+    queries = X[:9] + np.array([0.05, 0])
     np.testing.assert_array_equal(one.class_scores(queries), other.class_scores(queries))
 
 

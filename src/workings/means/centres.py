@@ -11,19 +11,10 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Floats, Ints
-from workings.jit import kernel
+from workings.jit import lean_kernel
+from workings.pairwise import frozen
 
 _VALUE, _DISTANCE, _SQUARE = range(3)
-
-
-class _Strip(NamedTuple):
-    """Some columns of a matrix: column j of row i is ``flat[i * down + j * across]``."""
-
-    flat: Floats
-    down: int
-    across: int
-    start: int
-    stop: int
 
 
 class _Weights(NamedTuple):
@@ -40,13 +31,12 @@ class Classes:
     """The rows of a matrix, grouped by label."""
 
     def __init__(self, matrix: Floats, labels: Ints, count: int, weights: Floats | None) -> None:
-        if not (matrix.flags.forc and matrix.flags.aligned):
-            matrix = matrix.copy()
-        self.matrix, self.labels, self.weights = matrix, labels, weights
+        self.matrix, self.labels, self.weights = frozen(matrix), labels, weights
         self.shape = (count, matrix.shape[1])
         self.largest = np.zeros(self.shape)
-        self.strips = _strips(matrix)
-        threads.run(lambda strip: _find_largest(strip, labels, self.largest), self.strips)
+        size = min(max(-(-matrix.shape[1] // threads.count()), 64, 2**16 // len(matrix)), 1024)
+        self.strips = threads.spans(matrix.shape[1], size)
+        threads.run(lambda s: _find_largest(self.matrix, s, labels, self.largest), self.strips)
         # Values are summed in units of a power of two that brings them below 1.
         self.exponents = np.maximum(np.frexp(self.largest)[1], -1000)
         self.factors, self.totals, self.shares = _split_weights(labels, count, weights)
@@ -93,21 +83,10 @@ class Classes:
         frame = np.stack([units, centres * units], axis=1)
         parts = np.zeros((self.shape[0], 3, self.shape[1]))
         threads.run(
-            lambda strip: _add_parts(strip, self.labels, self.factors, term, frame, parts),
+            lambda s: _add_parts(self.matrix, s, self.labels, self.factors, term, frame, parts),
             self.strips,
         )
         return parts[:, 0], parts[:, 1] + parts[:, 2]
-
-
-def _strips(matrix: Floats) -> list[_Strip]:
-    rows, width = matrix.shape
-    flat = matrix.ravel(order="K").view()
-    flat.flags.writeable = False
-    if not matrix.flags.c_contiguous:
-        size = width if matrix.size < 2**16 else 8
-        return [_Strip(flat, 1, rows, *span) for span in threads.spans(width, size)]
-    size = min(max(-(-width // threads.count()), 64, 2**16 // rows), 1024)
-    return [_Strip(flat, width, 1, *span) for span in threads.spans(width, size)]
 
 
 def _split_weights(
@@ -153,33 +132,38 @@ def _medians(block: Floats, weights: Floats | None) -> Floats:
     return np.where(low == high, low, low / 2 + high / 2) + 0.0  # -0.0 and 0.0 sort in any order
 
 
-@kernel
-def _find_largest(strip: _Strip, labels: Ints, largest: Floats) -> None:
-    flat, down, across, start, stop = strip
+@lean_kernel
+def _find_largest(matrix: Floats, strip: tuple[int, int], labels: Ints, largest: Floats) -> None:
+    start, stop = strip
     for i in range(len(labels)):
         c = np.uint64(labels[i])
         for j in range(np.uint64(start), np.uint64(stop)):
-            size = abs(flat[np.uint64(i * down) + j * np.uint64(across)])
-            size = size if size == size else np.inf
+            size = abs(matrix[i, j])
             largest[c, j] = size if size > largest[c, j] else largest[c, j]
 
 
-@kernel
+@lean_kernel
 def _add_parts(
-    strip: _Strip, labels: Ints, weights: _Weights, term: int, frame: Floats, parts: Floats
+    matrix: Floats,
+    strip: tuple[int, int],
+    labels: Ints,
+    weights: _Weights,
+    term: int,
+    frame: Floats,
+    parts: Floats,
 ) -> None:
     """Stands for ``sums[labels[i], j] += weights[i] * term(matrix[i, j])``, without rounding.
 
     ``frame[c]`` holds the unit and the centre of each column. Unsigned indices spare the test for
     a negative one, so the inner loop compiles to vector instructions.
     """
-    flat, down, across, start, stop = strip
+    start, stop = strip
     befores, afters, grids = weights
     for i in range(len(labels)):
         c, before, after = np.uint64(labels[i]), befores[i], afters[i]
         coarse, middle, fine = grids[c, 0], grids[c, 1], grids[c, 2]
         for j in range(np.uint64(start), np.uint64(stop)):
-            x = flat[np.uint64(i * down) + j * np.uint64(across)] * frame[c, 0, j]
+            x = matrix[i, j] * frame[c, 0, j]
             gap = abs(x - frame[c, 1, j]) * 0.5
             rest = before * (x if term == _VALUE else gap if term == _DISTANCE else gap * gap)
             first = (rest + coarse) - coarse

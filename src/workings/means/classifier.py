@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from workings import pairwise
 from workings.arrays import Array, Floats, Ints
 from workings.encoding import Table, Training
 from workings.encoding.labels import class_positions
@@ -14,6 +13,7 @@ from workings.errors import DataError
 from workings.estimator import settings
 from workings.estimator.base import Classifier
 from workings.means.centres import Classes
+from workings.means.nearest import measure
 from workings.means.subsets import Trial, count_errors
 
 
@@ -93,27 +93,12 @@ class NearestCentroid(Classifier):
         self.centroids_ = classes.means() if squared else classes.medians()
         self.spread_ = classes.spread(self.centroids_, squared)
 
-    def _sums(self, matrix: Floats) -> Floats:
-        term = pairwise.SQUARES if self.metric == "euclidean" else pairwise.ABSOLUTE
-        return pairwise.pair_sums(matrix, pairwise.panels(self.centroids_), term)
-
-    def _measure(self, table: Table) -> tuple[Floats, Ints]:
-        """The distances, and the nearest centre of each row."""
-        matrix = self.schema_.one_hot(table.values)
-        sums = self._sums(matrix)
-        nearest = sums.argmin(axis=1)
-        if self.metric == "manhattan":
-            return sums.copy(), nearest
-        distances = np.sqrt(sums)
-        if len(odd := pairwise.out_of_range(sums)):
-            rows, classes = np.divmod(odd, len(self.classes_))
-            distances[rows, classes] = pairwise.lengths(matrix, rows, self.centroids_, classes)
-            rows = rows[nearest[rows] == classes]
-            nearest[rows] = distances[rows].argmin(axis=1)
-        return distances, nearest
+    def _measure(self, table: Table, with_distances: bool = True) -> tuple[Floats, Ints]:
+        matrix, squared = self.schema_.one_hot(table.values), self.metric == "euclidean"
+        return measure(matrix, self.centroids_, squared, with_distances)
 
     def _winners(self, table: Table) -> Ints:
-        return self._measure(table)[1]
+        return self._measure(table, with_distances=False)[1]
 
     def _scores(self, table: Table) -> Floats:
         distances, nearest = self._measure(table)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Floats, Ints
-from workings.jit import kernel
+from workings.jit import lean_kernel
 
 _BLOCK = 256
 
@@ -28,7 +28,7 @@ def count_errors(trial: Trial, subsets: Ints) -> Ints:
     return errors
 
 
-@kernel
+@lean_kernel
 def _count(trial: Trial, subsets: Ints, scratch: Floats, errors: Ints) -> None:
     """Stands for refitting and predicting on each subset: a column's mean is the same in all.
 

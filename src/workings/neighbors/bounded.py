@@ -7,7 +7,7 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Array, Floats
-from workings.jit import inline, kernel
+from workings.jit import inline, lean_kernel
 from workings.lanes import (
     DOUBLES,
     SINGLES,
@@ -22,6 +22,7 @@ from workings.lanes import (
     store,
     total,
 )
+from workings.neighbors.coarse import Coarse, blur, is_beyond, round_rows
 from workings.neighbors.found import Collect, Found, close, forget, offer, reach
 from workings.neighbors.sketch import Sketcher
 
@@ -32,45 +33,63 @@ _TILE = 4 * SINGLES
 class _Rows(NamedTuple):
     points: Floats
     scale: float
+    coarse: Coarse  # empty where the first bounds are tight enough
     # Rows that share one bound, the least of theirs: 1, or the 4 in the same lane of a tile.
     group: int
     measured: Array  # counts the rows that had to be measured
 
 
 class Bounded:
-    def __init__(self, points: Floats, axes: int) -> None:
-        self.sketcher = sketcher = Sketcher(points, axes)
+    def __init__(self, points: Floats, sketcher: Sketcher) -> None:
+        self.sketcher, projected = sketcher, sketcher.axes is not None
+        count, width = len(points) * projected, -(-points.shape[1] // SINGLES) * SINGLES
+        coarse = Coarse(aligned((count, width), np.int8), np.empty(count, "f4"), np.empty(count))
         # (tile, column, row): -2 times the sketch, then the squared length.
         self.tiles = tiles = aligned((-(-len(points) // _TILE), sketcher.width + 1, _TILE), "f4")
 
         def fill(span: tuple[int, int]) -> None:
-            sketches, squares = sketcher.sketch(points[span[0] * _TILE : span[1] * _TILE])
+            some = slice(span[0] * _TILE, span[1] * _TILE)
+            sketches, squares, centred = sketcher.sketch(points[some])
+            if projected:
+                round_rows(centred, squares, Coarse(*(part[some] for part in coarse)))
             rows = np.zeros(((span[1] - span[0]) * _TILE, sketcher.width + 1), np.float32)
             np.multiply(sketches, -2, out=rows[: len(squares), :-1])
             rows[: len(squares), -1], rows[len(squares) :, -1] = squares, np.inf
             tiles[slice(*span)] = rows.reshape(-1, _TILE, rows.shape[1]).transpose(0, 2, 1)
 
         threads.run(fill, threads.spans(len(tiles), max(4, 2**18 // (_TILE * points.shape[1]))))
-        self.rows = _Rows(points, sketcher.scale, 1 if axes else 4, np.zeros(1, np.int64))
-        self.block = int(np.clip(2**20 * self.rows.group // len(points), 6, 96)) // 3 * 3
+        self.rows = _Rows(
+            points, sketcher.scale, coarse, 1 if projected else 4, np.zeros(1, np.int64)
+        )
+        self.most = int(np.clip(2**20 * self.rows.group // len(points), 6, 96))
         self.asked = 0
+
+    @property
+    def block(self) -> int:
+        """Small at first, in case the bounds prove too loose."""
+        return min(self.most, 6 + 4 * self.asked) // 3 * 3
 
     @property
     def share_measured(self) -> float:
         """The share of the rows that the queries so far could not rule out."""
-        return self.rows.measured[0] / (max(self.asked, 8) * len(self.rows.points))
+        return self.rows.measured[0] / (max(self.asked, 6) * len(self.rows.points))
 
     def begin(self, queries: Floats) -> Collect:
-        sketches, squares = self.sketcher.sketch(queries)
+        sketches, squares, centred = self.sketcher.sketch(queries)
         bounds = aligned((len(queries), len(self.tiles) * _TILE // self.rows.group), "f4")
-        _fill_bounds(sketches, self.tiles, bounds)
+        _fill_bounds(np.ascontiguousarray(sketches), self.tiles, bounds)
         self.asked += len(queries)
         return lambda first, found, best, k: _confirm(
-            self.rows, queries[first:], squares[first:], bounds[first:], found, best, k
+            self.rows,
+            (queries[first:], squares[first:], centred[first:]),
+            bounds[first:],
+            found,
+            best,
+            k,
         )
 
 
-@kernel
+@lean_kernel
 def _fill_bounds(sketches: Array, tiles: Array, bounds: Array) -> None:
     """Stands for ``bounds[q, r] = |r|² - 2 sketch(q)·sketch(r)``, or the least of four such.
 
@@ -110,11 +129,10 @@ def _accumulate(sums: tuple[Array, ...], rows: tuple[Array, ...], x: Array) -> t
     return first, second, multiply_add(x, rows[2], sums[2]), multiply_add(x, rows[3], sums[3])
 
 
-@kernel
+@lean_kernel
 def _confirm(
     train: _Rows,
-    queries: Floats,
-    squares: Floats,
+    asked: tuple[Floats, Floats, Array],
     bounds: Array,
     found: Found,
     best: Floats,
@@ -122,12 +140,13 @@ def _confirm(
 ) -> int:
     """Measure the rows with the k lowest bounds, which makes the collector's reach nearly final,
     and then every other row whose bound is within that reach."""
-    points, scale, group, measured = train
+    points, scale, coarse, group, measured = train
+    queries, squares, centred = asked
     starts, rows, keys = found
     for q in range(len(queries)):
         lowest = _kth_bound(bounds, q, best, k)
         forget(best)
-        end, limit, count = starts[q], np.inf, 0
+        end, limit, radius, count = starts[q], np.inf, np.inf, 0
         for later in range(2):
             cut = _highest_bound(limit, scale, squares[q]) if later else lowest
             for block in range(bounds.shape[1] // SINGLES):
@@ -140,11 +159,15 @@ def _confirm(
                     if end + group > len(rows):
                         return q
                     for row in range(first, min(first + group * SINGLES, len(points)), SINGLES):
-                        key, count = _rough_key(queries, q, points, row, limit), count + 1
+                        count += 1
+                        if group == 1 and is_beyond(coarse, row, centred, q, radius):
+                            continue
+                        key = _rough_key(queries, q, points, row, limit)
                         if key <= limit:
                             rows[end], keys[end] = row, key
                             offer(best, key)
                             end, limit = end + 1, reach(best, k)
+                            radius = np.sqrt(limit) * scale + blur(squares[q])
                             cut = _highest_bound(limit, scale, squares[q]) if later else cut
         close(starts, rows, keys, q, end, limit)
         for entry in range(starts[q], starts[q + 1]):

@@ -21,6 +21,7 @@ from workings.neighbors.electorate import Electorate
 from workings.neighbors.found import Found
 from workings.neighbors.metrics import MATCHING, METRICS, Space, extremes, resolve
 from workings.neighbors.votes import Rule, Voters, count_votes
+from workings.pairwise import copy_rows
 
 _GAPS = 'Use metric="gower", which takes gaps, or fill them (workings.Standardizer does).'
 
@@ -122,7 +123,7 @@ class KNeighborsClassifier(Classifier):
         table, rule = self._encode(X), self._rule()._replace(raw=True)
         ballots: dict[int, Ballot] = {}
 
-        def take(span: slice, found: Found) -> None:
+        def take(at: Ints, found: Found) -> None:
             shares = np.zeros(len(found.rows))
             scores = count_votes(found, self._electorate.voters, rule, shares)
             for q, (start, stop) in enumerate(pairwise(found.starts)):
@@ -135,9 +136,7 @@ class KNeighborsClassifier(Classifier):
                     with np.errstate(over="ignore"):
                         votes /= distances
                 voters = self.rows_[rows], self.classes_[self.labels_[rows]]
-                ballots[span.start + q] = Ballot(
-                    *voters, distances, shares[voted], votes, scores[q]
-                )
+                ballots[int(at[q])] = Ballot(*voters, distances, shares[voted], votes, scores[q])
 
         self._electorate.canvass(table.values, rule, take, by_row=True)
         return [ballots[q] for q in range(len(table))]
@@ -158,14 +157,14 @@ class KNeighborsClassifier(Classifier):
             raise SettingError(f"n_neighbors is {k}, but there are only {others - itself} rows.")
         distances, rows = np.empty((len(values), k)), np.empty((len(values), k), np.intp)
 
-        def take(span: slice, found: Found) -> None:
+        def take(at: Ints, found: Found) -> None:
             entries = found.starts[:-1, None] + np.arange(k)
             if itself:
-                is_own = found.rows[entries] == np.arange(span.start, span.stop)[:, None]
+                is_own = found.rows[entries] == at[:, None]
                 entries += np.logical_or.accumulate(is_own, axis=1)
-            distances[span], rows[span] = found.keys[entries], self.rows_[found.rows[entries]]
+            distances[at], rows[at] = found.keys[entries], self.rows_[found.rows[entries]]
 
-        self._electorate.index.search(values, k + itself, take, by_row=True)
+        self._electorate.first_come(values, k + itself, take)
         return (distances, rows) if return_distance else rows
 
     def _check_settings(self) -> None:
@@ -215,7 +214,7 @@ class KNeighborsClassifier(Classifier):
         if not 1e-150 < (weights := data.weights).min() <= weights.max() < 1e150:
             raise DataError("Weights beyond 1e-150 or 1e150 would spoil the votes; rescale them.")
         self.effective_metric_ = resolve(self.metric, self.schema_)
-        self.points_, self.labels_ = _copy(data.table.values), data.labels
+        self.points_, self.labels_ = copy_rows(data.table.values), data.labels
         self.rows_ = data.rows.astype(np.int64, copy=False)
         self.sample_weight_, self.class_weight_ = data.sample_weight, data.class_weight
         self._electorate = self._enrol()
@@ -255,7 +254,7 @@ class KNeighborsClassifier(Classifier):
     def _winners(self, table: Table) -> Ints:
         winners = np.empty(len(table), np.intp)
         self._electorate.vote(
-            table.values, [self._rule()], lambda _, at, scores: scores.argmax(1, winners[at])
+            table.values, [self._rule()], lambda _, at, scores: winners.put(at, scores.argmax(1))
         )
         return winners
 
@@ -299,11 +298,3 @@ def _is_all(n_neighbors: Any) -> bool:
 
 def _check_values(table: Table, metric: str) -> None:
     table.check_finite(None if metric in MATCHING else _GAPS)
-
-
-def _copy(values: Floats) -> Floats:
-    """A copy in row order, so that the model outlives changes to the user's array."""
-    copied = np.empty(values.shape)
-    spans = [slice(*span) for span in threads.spans(len(values), 2**20 // values.shape[1] + 1)]
-    threads.run(lambda rows: np.copyto(copied[rows], values[rows]), spans)
-    return copied

@@ -12,7 +12,7 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Floats, Ints
-from workings.jit import inline, kernel, step
+from workings.jit import inline, lean_kernel, step
 from workings.lanes import DOUBLES, aligned, larger, load, shifted, smaller, splat, store
 from workings.pairwise import TINY
 
@@ -36,7 +36,8 @@ Collect = Callable[[int, Found, Floats, int], int]
 class Method(Protocol):
     """A way to search. It takes queries `block` at a time."""
 
-    block: int
+    @property
+    def block(self) -> int: ...
 
     def begin(self, queries: Floats) -> Collect: ...
 
@@ -46,7 +47,9 @@ def gather(method: Method, queries: Floats, k: int) -> Iterator[Found]:
     best = aligned((-(-k // DOUBLES) * DOUBLES,))
     room, filled = len(queries) * (k + 3) + 16 * k + 1024, 0
     found = _empty(len(queries), room)
-    for start, stop in threads.spans(len(queries), method.block):
+    stop = 0
+    while stop < len(queries):
+        start, stop = stop, min(stop + method.block, len(queries))
         collect, done = method.begin(queries[start:stop]), 0
         while True:
             threads.checkpoint()
@@ -108,7 +111,7 @@ def close(starts: Ints, rows: Ints, keys: Floats, q: int, end: int, limit: float
     starts[q + 1] = kept
 
 
-@kernel
+@lean_kernel
 def put_in_order(found: Found, rounding: float, by_row: bool) -> None:
     """Sort each list by key, and perhaps then by row. Level keys within a share `rounding`."""
     starts, rows, keys = found

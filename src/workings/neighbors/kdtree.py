@@ -10,7 +10,7 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Floats, Ints
-from workings.jit import inline, kernel
+from workings.jit import inline, lean_kernel
 from workings.lanes import DOUBLES, at_most, first_lane, load, splat, spread, store
 from workings.neighbors.found import Collect, Found, close, forget, offer, reach
 from workings.pairwise import LARGEST, SQUARES, add_term
@@ -65,7 +65,7 @@ class KdTree:
         )
 
 
-@kernel
+@lean_kernel
 def _grow(
     points: Floats, nodes: Ints, order: Ints, queue: Ints, most: int, spare: Ints, sample: Floats
 ) -> int:
@@ -124,7 +124,7 @@ def _choose_split(
     return axis, pivot
 
 
-@kernel
+@lean_kernel
 def _wrap(points: Floats, tree: _Tree, queue: Ints) -> None:
     """Give the listed nodes their boxes, children first, and copy the leaves' rows."""
     nodes, edges, boxes, order, columns = tree
@@ -153,7 +153,7 @@ def _add_gap(term: int, so_far: float, gap: float) -> float:
     return so_far + (gap * gap if term == SQUARES else gap)
 
 
-@kernel
+@lean_kernel
 def _search(
     tree: _Tree,
     term: int,

@@ -1,15 +1,15 @@
 """Brute force: measure every row, then pick the nearest. It serves every metric."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
 from workings import pairwise, threads
-from workings.arrays import Floats
-from workings.jit import kernel
+from workings.arrays import Bools, Floats
+from workings.jit import inline, lean_kernel
 from workings.lanes import (
     DOUBLES,
-    above,
     aligned,
     at_most,
     first_lane,
@@ -19,6 +19,7 @@ from workings.lanes import (
     splat,
     spread,
     store,
+    tally,
 )
 from workings.neighbors.found import SLACK, Collect, Found, close, forget, offer, reach
 from workings.neighbors.metrics import Space
@@ -28,6 +29,7 @@ class Scan:
     def __init__(self, space: Space, points: Floats) -> None:
         self.space, self.panels = space, pairwise.panels(points)
         self.block = max(8, 2**16 // len(points) // 4 * 4)
+        self.gappy = space.scales is not None and np.isnan(points).any(axis=0)
 
     def keys(self, queries: Floats) -> Floats:
         """The key of every row for each query, followed by a few spare columns."""
@@ -36,7 +38,8 @@ class Scan:
         if self.space.scales is None:
             pairwise.fill_sums(queries, others, self.space.term, keys)
         else:
-            _fill_mismatches(queries, others, self.space.scales, keys)
+            gappy = self.gappy | np.isnan(queries).any(axis=0)
+            _fill_mismatches(queries, others, self.space.scales, gappy, keys)
         keys[:, self.panels.rows :] = np.nan
         return keys
 
@@ -61,7 +64,25 @@ class Scan:
             yield Found(starts, rows.ravel(), np.take_along_axis(keys, rows, 1).ravel())
 
 
-@kernel
+class Direct:
+    """A scan with the sides swapped: for a few queries, it is they that are worth laying out."""
+
+    block = DOUBLES
+
+    def __init__(self, space: Space, points: Floats) -> None:
+        self.term, self.points = space.term, points
+
+    def begin(self, queries: Floats) -> Collect:
+        keys = np.full((len(queries), -(-len(self.points) // DOUBLES) * DOUBLES), np.nan)
+
+        def take(rows: slice, sums: Floats) -> None:
+            keys[:, rows] = sums[:, : len(queries)].T
+
+        pairwise.pair_sums(self.points, queries, self.term, take)
+        return lambda first, found, best, k: _pick(keys[first:], found, best, k)
+
+
+@lean_kernel
 def _pick(measured: Floats, found: Found, best: Floats, k: int) -> int:
     """Offer the collector each row within its reach, passing over a vector of others at once."""
     starts, rows, keys = found
@@ -83,28 +104,40 @@ def _pick(measured: Floats, found: Found, best: Floats, k: int) -> int:
     return len(measured)
 
 
-@kernel
-def _fill_mismatches(queries: Floats, others: Floats, scales: Floats, keys: Floats) -> None:
+@lean_kernel
+def _fill_mismatches(
+    queries: Floats, others: Floats, scales: Floats, gappy: Bools, keys: Floats
+) -> None:
     """Gower's distance: over the columns that both rows have, the mean of ``|a - b| / range``
     for a number and of ``a != b`` for a category. Rows that share no column are at 1.
 
-    Two queries meet a whole panel of rows at once. A gap is NaN, which fails every comparison.
+    Four queries meet a whole panel of rows at once. A gap is NaN, which fails every comparison.
     """
-    last, zero = len(queries) - 1, splat(0.0)
+    last, zero, complete = len(queries) - 1, splat(0.0), 0.0
+    for j in range(len(gappy)):
+        complete += not gappy[j]
     for p in range(len(others)):
-        for q0 in range(0, last + 1, 2):
-            q1 = min(q0 + 1, last)
-            sum0 = sum1 = shared0 = shared1 = zero
+        for q0 in range(0, last + 1, 4):
+            q1, q2, q3 = min(q0 + 1, last), min(q0 + 2, last), min(q0 + 3, last)
+            a = b = c = d = (zero, splat(complete))
             for j in range(len(scales)):
-                column, scale = load(others, (p, j, 0)), scales[j]
-                gap0 = magnitude(spread(queries, (q0, j)) - column)
-                gap1 = magnitude(spread(queries, (q1, j)) - column)
-                shared0 = shared0 + above(gap0, splat(-1.0))
-                shared1 = shared1 + above(gap1, splat(-1.0))
-                if scale < 0:
-                    sum0, sum1 = sum0 + above(gap0, zero), sum1 + above(gap1, zero)
-                else:
-                    sum0 = sum0 + larger(gap0 * splat(scale), zero)
-                    sum1 = sum1 + larger(gap1 * splat(scale), zero)
-            store(keys, (q0, p * DOUBLES), larger(sum0 / shared0, above(splat(1.0), shared0)))
-            store(keys, (q1, p * DOUBLES), larger(sum1 / shared1, above(splat(1.0), shared1)))
+                column, scale, count = load(others, (p, j, 0)), scales[j], gappy[j]
+                a = _add_mismatch(a, spread(queries, (q0, j)) - column, scale, count)
+                b = _add_mismatch(b, spread(queries, (q1, j)) - column, scale, count)
+                c = _add_mismatch(c, spread(queries, (q2, j)) - column, scale, count)
+                d = _add_mismatch(d, spread(queries, (q3, j)) - column, scale, count)
+            for q, (sums, shared) in ((q0, a), (q1, b), (q2, c), (q3, d)):
+                store(
+                    keys, (q, p * DOUBLES), larger(sums / shared, tally(zero, splat(1.0), shared))
+                )
+
+
+@inline
+def _add_mismatch(so_far: Any, difference: Any, scale: float, count: bool) -> Any:
+    """Add one column to the sum and, if it has gaps to `count`, to the columns shared."""
+    (sums, shared), gap, zero = so_far, magnitude(difference), splat(0.0)
+    if count:
+        shared = tally(shared, gap, splat(-1.0))
+    if scale < 0:
+        return tally(sums, gap, zero), shared
+    return sums + larger(gap * splat(scale), zero), shared

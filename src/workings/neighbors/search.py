@@ -2,23 +2,25 @@
 
 import threading
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from workings import pairwise, threads
-from workings.arrays import Floats
+from workings.arrays import Floats, Ints
 from workings.neighbors.bounded import Bounded
 from workings.neighbors.found import Collect, Found, gather, put_in_order
 from workings.neighbors.kdtree import KdTree
 from workings.neighbors.metrics import Space
-from workings.neighbors.scan import Scan
+from workings.neighbors.scan import Direct, Scan
+from workings.neighbors.sketch import Sketcher
 
 # From this k on, sorting beats the collector.
 _MANY = 256
 _AXES = 95
 # A bounded search gives way to the next method once it measures more than this share of the rows.
-_GIVE_UP = {"projected": 0.03, "bounded": 0.15}
+_GIVE_UP = {"projected": 0.15, "bounded": 0.15}
 
 
 class Index:
@@ -31,9 +33,9 @@ class Index:
         self.asked = 0
 
     def search(
-        self, values: Floats, k: int, take: Callable[[slice, Found], None], by_row: bool
+        self, values: Floats, k: int, take: Callable[[Ints, Found], None], by_row: bool
     ) -> None:
-        """Call `take`, from any thread, with some of the queries and their sorted distances.
+        """Call `take`, from any thread, with some queries' positions and their sorted distances.
 
         A list holds every row as near as the k-th nearest, and perhaps a few more. With
         `by_row`, rows at the same distance are in ascending order.
@@ -42,18 +44,25 @@ class Index:
         self.asked += len(values)
         names = self.plan(k)
 
+        self.method(names[0])  # built here, with every thread free to help
+        # Queries that are near each other find the same part of a tree in the cache.
+        order = _route(values) if names[0] == "tree" and len(values) > 2000 else None
+
         def run(span: tuple[int, int]) -> None:
-            queries, done = self.space.embed(values[slice(*span)], query=True), 0
+            at = np.arange(*span) if order is None else order[slice(*span)]
+            chosen = values[slice(*span)] if order is None else values.take(at, axis=0)
+            queries = self.space.embed(chosen, query=True)
             for found in self._gather(names, queries, k):
-                self._to_distances(found, queries[done:])
+                self._to_distances(found, queries)
                 put_in_order(found, self.space.rounding, by_row)
                 count = len(found.starts) - 1
-                take(slice(span[0] + done, span[0] + done + count), found)
-                done += count
+                take(at[:count], found)
+                at, queries = at[count:], queries[count:]
 
-        block = self.method(names[0]).block if len(values) > 8 else 8
-        most = max(block, min(4096, 2**17 // k, 2**19 // self.points.shape[1]))
-        size = min(most, max(block, len(values) // (8 * threads.count()) // block * block))
+        # Enough tasks to share out evenly, each worth its overhead, and none large in memory.
+        least = max(24, 2**17 // (self.points.size + 1))
+        most = max(1, min(4096, 2**17 // k, 2**19 // self.points.shape[1]))
+        size = min(most, max(least, len(values) // (96 * threads.count()) * 12))
         threads.run(run, threads.spans(len(values), size))
 
     def plan(self, k: int) -> list[str]:
@@ -61,25 +70,33 @@ class Index:
         rows, width = self.points.shape
         if self.space.scales is not None or k >= _MANY or rows * (width + 4) < 2**15:
             return ["scan"]
+        if self.asked <= 16 and width >= 16:
+            return ["direct"]
         if width < 20 and rows >= 120 * 2**width:
             return ["tree"]
         if self.space.term != pairwise.SQUARES or rows < 100 * k or width > 2**15:
             return ["scan"]
         # Projecting the rows costs about as much as a few hundred queries.
-        if width >= 3 * _AXES and rows >= 4000 and self.asked >= 300:
+        worth_it = width >= 3 * _AXES and rows >= 4000 and self.asked >= 300
+        if worth_it and self.projector.share_kept(self.points) > 0.5:
             return ["projected", "bounded", "scan"]
         return ["bounded", "scan"]
 
+    @cached_property
+    def projector(self) -> Sketcher:
+        return Sketcher(self.points, min(_AXES, self.points.shape[1]))
+
     def method(self, name: str) -> Any:
+        makers = {
+            "direct": lambda: Direct(self.space, self.points),
+            "scan": lambda: Scan(self.space, self.points),
+            "tree": lambda: KdTree(self.points, self.space.term),
+            "bounded": lambda: Bounded(self.points, Sketcher(self.points, 0)),
+            "projected": lambda: Bounded(self.points, self.projector),
+        }
         with self.lock:
             if name not in self.built:
-                if name == "scan":
-                    self.built[name] = Scan(self.space, self.points)
-                elif name == "tree":
-                    self.built[name] = KdTree(self.points, self.space.term)
-                else:
-                    axes = min(_AXES, self.points.shape[1]) if name == "projected" else 0
-                    self.built[name] = Bounded(self.points, axes)
+                self.built[name] = makers[name]()
             return self.built[name]
 
     def _gather(self, names: list[str], queries: Floats, k: int) -> Iterator[Found]:
@@ -98,6 +115,20 @@ class Index:
                 keys[odd] = pairwise.lengths(queries, owners, self.points, rows[odd])
         elif self.space.metric == "cosine":
             keys /= 2
+
+
+def _route(values: Floats) -> Ints:
+    """Order the rows by the cell of a coarse grid that they fall in."""
+    columns = values[:, :6].T
+    bins = 2 ** (12 // len(columns))
+    cells = np.zeros(len(values), np.uint16)
+    for column in columns:
+        sample = np.sort(column[:: len(column) // 100])
+        low, high = sample[2], sample[-3]
+        with np.errstate(all="ignore"):
+            places = ((column - low) * (bins / (high - low))).clip(0, bins - 1)
+            cells = cells * np.uint16(bins) + places.astype(np.uint16)
+    return np.argsort(cells, kind="stable")
 
 
 class _Ladder:

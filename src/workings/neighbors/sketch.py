@@ -10,15 +10,25 @@ off by at most e|a|, where e = √m (d + 4) u. That moves ``2 Pa·Pb`` by at mos
 are lowered by that share, and r² is raised by it.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from workings import threads
 from workings.arrays import Array, Floats
 from workings.jit import reordered_kernel
+from workings.lanes import SINGLES, aligned
+from workings.pairwise import frozen
 
 _ROUNDING = 2.0**-24
 # Beyond this, float32 products could overflow.
 _LONGEST = 1e30
+
+
+class Sketches(NamedTuple):
+    short: Array
+    squares: Floats  # the lowered squared lengths; -inf for a point too far out to bound
+    centred: Array  # the whole points, followed by zeros up to a whole number of vectors
 
 
 class Sketcher:
@@ -37,21 +47,27 @@ class Sketcher:
         self.margin = 2.5 * error + (2 * self.width + 16) * _ROUNDING
         self.axes = self._principal_axes(points, axes) if axes else None
 
-    def sketch(self, points: Floats) -> tuple[Array, Floats]:
-        """The sketches and the lowered squared lengths; -inf for a point too far out to bound."""
+    def sketch(self, points: Floats) -> Sketches:
         centred, squares = self._centred(points)
         lowered = squares * (1 - self.margin)
         if self.axes is None:
-            return centred, lowered
-        sketches = np.empty((len(points), self.width), np.float32)
+            return Sketches(centred[:, : self.width], lowered, centred)
+        short = np.empty((len(points), self.width), np.float32)
         with threads.serial_blas:
-            along = np.matmul(centred, self.axes, out=sketches[:, :-1])
+            along = np.matmul(centred, self.axes, out=short[:, :-1])
         kept = np.einsum("ij,ij->i", along, along)
-        sketches[:, -1] = np.sqrt(np.maximum(squares * (1 + self.margin) - kept, 0.0))
-        return sketches, lowered
+        short[:, -1] = np.sqrt(np.maximum(squares * (1 + self.margin) - kept, 0.0))
+        return Sketches(short, lowered, centred)
+
+    def share_kept(self, points: Floats) -> float:
+        """How much of a typical point's squared length lies along the axes."""
+        short, squares, _ = self.sketch(frozen(points[1 :: -(-len(points) // 31)]))
+        with np.errstate(all="ignore"):
+            return 1 - float(np.median(np.nan_to_num(short[:, -1] ** 2 / squares)))
 
     def _centred(self, points: Floats) -> tuple[Array, Floats]:
-        centred, squares = np.empty(points.shape, np.float32), np.empty(len(points))
+        centred = aligned((len(points), -(-points.shape[1] // SINGLES) * SINGLES), np.float32)
+        centred[:, points.shape[1] :], squares = 0.0, np.empty(len(points))
         _centre(points, self.centre, self.scale, centred, squares)
         if (far := ~(squares < _LONGEST)).any():
             centred[far], squares[far] = 0.0, -np.inf
@@ -60,8 +76,7 @@ class Sketcher:
     def _principal_axes(self, points: Floats, count: int) -> Array:
         """One round of subspace iteration on a sample. Any orthonormal axes would be correct."""
         chosen = points[np.linspace(0, len(points) - 1, 12 * count).astype(np.intp)]
-        chosen.flags.writeable = False
-        sample, squares = self._centred(chosen)
+        sample, squares = self._centred(frozen(chosen))
         sample /= np.sqrt(np.maximum(squares, 1e-20)).astype(np.float32)[:, None]
         with threads.serial_blas:
             spanning = sample.T @ (sample @ sample[::12].T)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Floats, Ints
-from workings.jit import inline, kernel
+from workings.jit import inline, lean_kernel
 from workings.neighbors.found import Found
 
 
@@ -47,7 +47,7 @@ def count_votes(found: Found, voters: Voters, rule: Rule, shares: Floats | None 
     return scores
 
 
-@kernel
+@lean_kernel
 def _count(
     found: Found, voters: Voters, rule: Rule, tied: Floats, scores: Floats, shares: Floats
 ) -> None:

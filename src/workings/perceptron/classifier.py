@@ -306,8 +306,13 @@ class Perceptron(Classifier):
         )
 
     def _unit_scores(self, matrix: Floats) -> Floats:
-        sums = pairwise.pair_sums(matrix, pairwise.panels(self.coef_), pairwise.PRODUCT)
-        return sums + self.intercept_
+        scores = np.empty((len(matrix), len(self.coef_)))
+
+        def take(rows: slice, sums: Floats) -> None:
+            np.add(sums[:, : len(self.coef_)], self.intercept_, out=scores[rows])
+
+        pairwise.pair_sums(matrix, self.coef_, pairwise.PRODUCT, take)
+        return scores
 
     def _scores(self, table: Table) -> Floats:
         scores = self._unit_scores(self.schema_.one_hot(table.values))

@@ -10,8 +10,8 @@ import numpy as np
 from workings import threads
 from workings.arrays import Floats, Ints
 from workings.errors import DataError
-from workings.jit import inline, kernel
-from workings.lanes import DOUBLES, aligned, load, magnitude, splat, store, total
+from workings.jit import inline, lean_kernel
+from workings.lanes import DOUBLES, aligned, load, magnitude, prefetch, splat, store, total
 
 # Multiplications in one call of the kernel: a few hundredths of a second.
 _WORK = 2**27
@@ -107,7 +107,7 @@ def _padded(weights: Floats) -> Floats:
     return padded
 
 
-@kernel
+@lean_kernel
 def _passes(
     lesson: Lesson,
     units: Units,
@@ -129,7 +129,11 @@ def _passes(
     for p in range(len(mistakes)):
         order = min(p, len(orders) - 1)
         for visit in range(start, stop):
-            i = orders[order, visit]
+            i, soon = orders[order, visit], np.uint64(orders[order, min(visit + 12, stop - 1)])
+            prefetch(labels, soon)  # the processor cannot foresee a shuffled order
+            prefetch(rates, soon)
+            for line in range(min(width // 8 + 2, 6)):
+                prefetch(matrix, (soon, min(8 * line, width - 1)))
             for u in range(len(positive)):
                 if not active[u] or (p > 0 and mistakes[p - 1, u] == 0):
                     continue
@@ -189,7 +193,7 @@ def _add(weights: Floats, u: int, matrix: Floats, i: int, constant: float, facto
     weights[u, width] += factor * constant
 
 
-@kernel
+@lean_kernel
 def _shuffle(seed: int, first_pass: int, orders: Ints) -> None:
     """Fisher-Yates on a SplitMix64 stream for each pass, so a pass can be had without the rest."""
     for p in range(len(orders)):
