@@ -22,7 +22,7 @@ OptionalData = Annotated[str | None, Parameter(help=DATA_HELP, allow_leading_hyp
 ModelFile = Annotated[Path, Parameter(help="A model file, as written by `workings fit`.")]
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON, for scripts.")]
 
-_Columns = Annotated[tuple[str, ...], Parameter(metavar="COL", show_default=False)]
+Columns = Annotated[tuple[str, ...], Parameter(metavar="COL", show_default=False)]
 
 
 @Parameter(name="*", group=Group("Reading the data", sort_key=1))
@@ -55,21 +55,21 @@ class Reading:
     separator
         One character, or tab, or space for columns lined up with spaces.
     decimal
-        The decimal mark. The other mark may then group thousands.
+        The decimal mark: a point or a comma. The other mark may then group thousands.
     dates
         How to read a date such as 01/02/2024.
     encoding
         The text encoding, such as utf-8, cp1252 or shift_jis.
-    keep_case
-        Keep categories apart that differ only by letter case.
+    case
+        What to do with categories that differ only by letter case.
     """
 
     target: Annotated[str | None, Parameter(metavar="COL")] = None
     labels: Annotated[str | None, Parameter(metavar="FILE")] = None
-    drop: _Columns = ()
-    number: _Columns = ()
-    category: _Columns = ()
-    date: _Columns = ()
+    drop: Columns = ()
+    number: Columns = ()
+    category: Columns = ()
+    date: Columns = ()
     missing: Annotated[
         tuple[str, ...], Parameter(metavar="WORD", allow_leading_hyphen=True, show_default=False)
     ] = ()
@@ -77,10 +77,12 @@ class Reading:
     skip: int | None = None
     skip_end: int | None = None
     separator: str | None = None
-    decimal: Literal[".", ","] | None = None
+    decimal: Annotated[Literal[".", ","] | None, Parameter(metavar="MARK", show_choices=False)] = (
+        None
+    )
     dates: Literal["day-first", "month-first"] | None = None
     encoding: str | None = None
-    keep_case: bool = False
+    case: Literal["merge", "keep"] | None = None
 
 
 AUTOMATIC = Reading()

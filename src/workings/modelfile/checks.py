@@ -1,0 +1,103 @@
+"""Whether the parts of a loaded model hang together. Each check raises `ValueError` if not."""
+
+from typing import Any, get_args
+
+import numpy as np
+
+from workings.encoding.labels import MAX_CLASSES
+from workings.encoding.schema import Column, Kind, Level, Schema
+from workings.estimator.base import Classifier, TableEstimator
+from workings.estimator.wrappers import unwrap
+
+_FOREIGN_ARRAYS = {
+    "standard-scaler": ("mean_", "var_", "scale_"),
+    "min-max-scaler": ("min_", "scale_", "data_min_", "data_max_", "data_range_"),
+    "simple-imputer": ("statistics_",),
+}
+
+
+def require(condition: Any, complaint: str) -> None:
+    if not condition:
+        raise ValueError(complaint)
+
+
+def check_record(record: Any) -> Any:
+    if isinstance(record, Column):
+        name, kind, levels = record
+        require(isinstance(name, str) and kind in get_args(Kind), "a column has no name or kind")
+        require(
+            isinstance(levels, tuple)
+            and (kind == "category" or not levels)
+            and all(isinstance(level, Level) for level in levels)
+            and len(set(levels)) == len(levels),
+            f"the levels of column {name!r} are not distinct values",
+        )
+    elif isinstance(record, Schema):
+        require(
+            isinstance(record.columns, tuple)
+            and isinstance(record.named, bool)
+            and all(isinstance(column, Column) for column in record.columns)
+            and len(set(record.names)) == len(record),
+            "the columns are not distinct",
+        )
+    return record
+
+
+def check_estimator(kind: str, model: Any) -> Any:
+    """Check a part that has been given its fitted state."""
+    if isinstance(model, TableEstimator):
+        require(model.__sklearn_is_fitted__(), f"the {kind} is incomplete")
+        require(isinstance(model.schema_, Schema), "the columns are missing")
+        if isinstance(model, Classifier):
+            _check_classes(model.classes_)
+        model._check_settings()
+        model._check_state()
+    elif kind in _FOREIGN_ARRAYS:
+        _check_foreign(model, _FOREIGN_ARRAYS[kind])
+    elif kind == "pipeline":
+        require(all(isinstance(name, str) for name, _ in model.steps), "a step has no name")
+        model._validate_steps()
+    elif kind == "resampled":
+        rows = model.sample_indices_
+        require(rows.ndim == 1 and rows.dtype.kind == "i", "the resampled rows are not numbered")
+    elif kind == "grid-search":
+        from workings.tuning.scorers import Scorers
+
+        scorers = Scorers(model.estimator, model.scoring)
+        model.scorer_ = scorers.by_name if scorers.several else scorers.by_name["score"]
+        require(
+            model.refit and model.cv_results_["params"][model.best_index_] is not None, "no cell"
+        )
+    return model
+
+
+def check_whole(model: Any) -> None:
+    """Check that a classifier of ours is at the heart, and that each step suits the next."""
+    steps, core, _ = unwrap(model)
+    require(isinstance(core, Classifier), "it holds no classifier of this package")
+    require(core.__sklearn_is_fitted__(), "its classifier is not fitted")
+    for step, following in zip(steps, (*steps[1:], core), strict=False):
+        widths = {len(step.get_feature_names_out())}
+        if isinstance(step, TableEstimator):
+            widths.add(step.n_features_in_)
+        require(following.n_features_in_ in widths, "one step does not suit the next")
+
+
+def _check_classes(classes: Any) -> None:
+    require(
+        isinstance(classes, np.ndarray)
+        and classes.ndim == 1
+        and 0 < len(set(classes.tolist())) == len(classes) <= MAX_CLASSES,
+        "the classes are not a list of distinct values",
+    )
+
+
+def _check_foreign(step: Any, arrays: tuple[str, ...]) -> None:
+    step._validate_params()
+    width = step.n_features_in_
+    require(type(width) is int, "a step has no number of columns")
+    for name in arrays:
+        part = getattr(step, name)
+        unused = part is None and not getattr(step, "with_std", True)
+        require(unused or part.shape == (width,), "a step's figures do not match its columns")
+    require(len(getattr(step, "feature_names_in_", range(width))) == width, "names are missing")

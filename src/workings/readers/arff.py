@@ -1,0 +1,78 @@
+"""Weka's ARFF, dense or sparse."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any, TextIO
+
+import arff
+import polars as pl
+
+from workings.errors import DataError
+from workings.readers.opened import Opened, Request, block_rows, in_sequence, parsing
+
+_STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
+_UP_TO_COMMENT = re.compile(rf"""(?:{_STRING}|[^%'"])*(?=%)""")
+_ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_STRING}|[^\s{{]+)\s*(.*)")
+_JAVA_FIELDS = {
+    **{"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m", "dd": "%d"},
+    **{"d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M", "ss": "%S"},
+    **{"SSS": "%3f", "a": "%p", "Z": "%z", "XXX": "%:z", "EEE": "%a"},
+}
+
+
+def open_arff(stream: TextIO, request: Request) -> Opened:
+    date_formats: dict[int, str] = {}
+    with parsing("ARFF"):
+        content = arff.load(_plain_lines(stream, date_formats), return_type=arff.DENSE_GEN)
+    schema = {
+        name: pl.Float64 if kind == "NUMERIC" else pl.String for name, kind in content["attributes"]
+    }
+    request.check_size(1, len(schema))
+    return Opened(list(schema), in_sequence(_frames(content["data"], schema, date_formats)))
+
+
+def _plain_lines(stream: TextIO, date_formats: dict[int, str]) -> Iterator[str]:
+    """Lines as liac-arff takes them: it knows no dates or trailing comments, and it rounds
+    "integer" values, which to Weka are any numbers."""
+    position = 0
+    for line in stream:
+        if "%" in line and (code := _UP_TO_COMMENT.match(line)):
+            line = code[0]
+        line = line.strip()
+        if attribute := _ATTRIBUTE.match(line):
+            name, kind = attribute.groups()
+            if kind.lower().startswith("date"):
+                pattern = kind[4:].strip()
+                pattern = pattern[1:-1] if pattern[:1] in "'\"" else pattern
+                date_formats[position] = _strftime(pattern or "yyyy-MM-dd'T'HH:mm:ss")
+                kind = "string"
+            kind = re.sub(r"(?i)^(integer|real|numeric)\b.*", "numeric", kind)
+            line, position = f"@attribute {name} {kind}", position + 1
+        elif line.lower().startswith("@relation"):
+            line = "@relation unused"
+        yield line
+
+
+def _strftime(java: str) -> str:
+    def convert(found: re.Match[str]) -> str:
+        return _JAVA_FIELDS.get(found[0], found[0].strip("'"))
+
+    return re.sub(r"'[^']*'|([a-zA-Z])\1*", convert, java)
+
+
+def _frames(
+    rows: Iterator[list[Any]], schema: dict[str, Any], date_formats: dict[int, str]
+) -> Iterator[pl.DataFrame]:
+    with parsing("ARFF"):
+        while batch := list(islice(rows, block_rows(len(schema)))):
+            frame = pl.DataFrame(batch, schema=schema, orient="row")
+            dates = [_dates(frame.to_series(j), form) for j, form in date_formats.items()]
+            yield frame.with_columns(dates)
+
+
+def _dates(cells: pl.Series, form: str) -> pl.Series:
+    moments = cells.str.to_datetime(form, time_unit="us", strict=False).dt.replace_time_zone(None)
+    if len(bad := cells.filter(moments.is_null()).drop_nulls()):
+        raise DataError(f"Column {cells.name!r} has {bad[0]!r}, which is not in its date format.")
+    return moments

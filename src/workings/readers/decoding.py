@@ -1,0 +1,39 @@
+"""Bytes to text."""
+
+from functools import partial
+from pathlib import Path
+from typing import TextIO
+
+import chardet
+
+from workings.errors import DataError
+from workings.readers.opened import Request
+
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_SAMPLE_BYTES = 1 << 20
+
+
+def open_text(path: Path, request: Request) -> TextIO:
+    """The file as text, with any line end read as a newline."""
+    encoding = request.options.encoding or _detect(path)
+    if encoding is None:
+        raise DataError(
+            "It is neither text nor a format that can be read (xlsx, Parquet, .npy, .npz, .mat). "
+            "Unpack it if it is compressed; if it is text, give --encoding."
+        )
+    request.decide(f"The text is {encoding} (--encoding overrides).")
+    return path.open(encoding=encoding)
+
+
+def _detect(path: Path) -> str | None:
+    # ASCII says nothing of the encoding, so the sample is the first stretch that has more.
+    with path.open("rb") as stream:
+        stretches = iter(partial(stream.read, _SAMPLE_BYTES), b"")
+        sample = next((s for s in stretches if not s.isascii() or b"\0" in s), None)
+    if sample is None:
+        return "ASCII"
+    return chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))["encoding"]
+
+
+def undecodable(error: UnicodeError) -> DataError:
+    return DataError(f"Its bytes are not text in one encoding ({error}). Give --encoding.")

@@ -1,0 +1,103 @@
+"""Open a file by what it holds, whatever it is called."""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from workings.errors import DataError, SettingError
+from workings.readers.decoding import open_text, undecodable
+from workings.readers.opened import Opened, Request, parsing
+from workings.readers.source import Source, on_disk
+
+_GRID_FLAGS = ("header", "skip", "skip_end")
+# Each format's reader, and the options about the shape of a file that apply to it.
+_BINARY = {
+    "a spreadsheet": ("workbook.open_workbook", _GRID_FLAGS),
+    "Parquet": ("parquet.open_parquet", ()),
+    "a NumPy array": ("matrices.open_npy", ()),
+    "a NumPy archive": ("matrices.open_npz", ()),
+    "a MATLAB file": ("matrices.open_mat", ()),
+}
+_WITH_PARTS = ("a spreadsheet", "a NumPy archive", "a MATLAB file")
+_NOT_TABLES = re.compile(
+    r'\s*(?:(?P<JSON>\[\s*[{\[]|\{\s*")|(?P<markup><(?:\?xml|!doctype|html)))', re.I
+)
+
+
+@contextmanager
+def open_source(source: Source, request: Request) -> Iterator[Opened]:
+    """The file's columns and blocks. A refusal inside the block gets the file's name."""
+    try:
+        with ExitStack() as stack:
+            yield _open(source, request, stack)
+    except UnicodeError as error:
+        raise DataError(f"{source.name}: {undecodable(error)}") from None
+    except DataError as error:
+        raise type(error)(f"{source.name}: {error}") from error.__cause__
+
+
+def _open(source: Source, request: Request, stack: ExitStack) -> Opened:
+    if source.path is None and source.part is not None:
+        from workings.readers.samples import open_sample
+
+        _check_flags(request, "a sample", ())
+        return open_sample(source.part)
+    path = stack.enter_context(on_disk(source))
+    form = _binary_format(path)
+    if source.part is not None and form not in _WITH_PARTS:
+        raise DataError(f"It is one table, so it has no part {source.part!r}.")
+    if form is not None:
+        reader, flags = _BINARY[form]
+        _check_flags(request, form, flags)
+        request.decide(f"The file is {form}.")
+        module, function = reader.split(".")
+        return getattr(import_module(f"workings.readers.{module}"), function)(path, source, request)
+    stream = stack.enter_context(open_text(path, request))
+    start = stream.read(1 << 18).removeprefix("\ufeff")
+    stream.seek(0)
+    if re.match(r"(?i)(?:\s|%.*\n)*+@relation\s", start):
+        from workings.readers.arff import open_arff
+
+        _check_flags(request, "ARFF", ("encoding",))
+        request.decide("The file is ARFF.")
+        return open_arff(stream, request)
+    if found := _NOT_TABLES.match(start):
+        raise DataError(f"It holds {found.lastgroup}, not a table. Save it as CSV.")
+    from workings.readers.delimited import open_delimited
+
+    return open_delimited(stream, path, request)
+
+
+def _binary_format(path: Path) -> str | None:
+    with path.open("rb") as stream:
+        start = stream.read(128)
+    if start.startswith(b"PK\x03\x04"):
+        with parsing("a spreadsheet or NumPy archive"), zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+        if all(name.endswith(".npy") for name in names):
+            return "a NumPy archive"
+        if "model.json" in names:
+            raise DataError("It is a model file, not a table.")
+        if "content.xml" in names or any(name.startswith("xl/") for name in names):
+            return "a spreadsheet"
+        raise DataError("It is a zip archive, not a table. Unpack it first.")
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        return "a spreadsheet"
+    if start.startswith(b"\x93NUMPY"):
+        return "a NumPy array"
+    if start.startswith(b"PAR1\x15") or (start.startswith(b"PAR1") and b"\0" in start):
+        return "Parquet"
+    if start[126:] in (b"IM", b"MI") and b"\0" in start[124:126]:
+        return "a MATLAB file"
+    return "a MATLAB file" if path.suffix.lower() == ".mat" and b"\0" in start[:4] else None
+
+
+def _check_flags(request: Request, form: str, allowed: tuple[str, ...]) -> None:
+    """An option is honoured or refused. One that was meant for a training file may stay."""
+    for name in (*_GRID_FLAGS, "separator", "encoding"):
+        unused = name not in allowed and getattr(request.options, name) is not None
+        if unused and request.layout is None:
+            raise SettingError(f"--{name.replace('_', '-')} does not apply to {form}.")
