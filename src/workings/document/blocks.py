@@ -149,3 +149,22 @@ def words(text: Text) -> str:
 
 def lines_of(listing: Listing) -> list[str]:
     return [inert(line) for line in listing.text.expandtabs(4).rstrip("\n").split("\n")]
+
+
+def as_data(block: Block) -> dict[str, Any]:
+    data: dict[str, Any] = {"kind": type(block).__name__}
+    match block:
+        case Heading() | Paragraph() | Note():
+            return data | vars(block) | {"text": words(block.text)}
+        case Bullets(items):
+            return data | {"items": list(map(words, items))}
+        case Listing() | KeyFigures():
+            return data | vars(block)
+        case Equation(term):
+            return data | {"text": plain(term)}
+        case Table(header, rows):
+            data |= {
+                "header": list(map(words, header)),
+                "rows": [list(map(words, r)) for r in rows],
+            }
+    return data | {"caption": words(block.caption)}

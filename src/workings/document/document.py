@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from workings import files
-from workings.document.blocks import Block, Figure, Heading, Paragraph, Span
+from workings.document.blocks import Block, Figure, Heading, Paragraph, Span, as_data
 from workings.document.pictures import Kind, picture
 from workings.errors import SettingError
 
@@ -91,6 +91,11 @@ class Document:
             stack.enter_context(files.replacing(target)).write(content)
             for name, data in beside.items():
                 stack.enter_context(files.replacing(target.with_name(name))).write(data)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The text of each block as plain data, ready for JSON."""
+        blocks = [as_data(block) for block in self.blocks]
+        return {"title": self.title, "subtitle": self.subtitle, "blocks": blocks}
 
     def __str__(self) -> str:
         from workings.document import terminal

@@ -141,7 +141,7 @@ def spaced(term: Term) -> Iterator[tuple[Term, str]]:
         if is_sign(part, RELATIONS) or (is_sign(part, OPERATORS) and not leads):
             yield part, "both"
         elif leads or _marks(part, ",|‖") or is_sign(before or (), "|‖"):
-            yield part, ""
+            yield part, "before" if _marks(before or (), "∑") else ""
         else:
             calls = isinstance(part, Brackets) and not isinstance(before, Number | Ratio)
             yield part, "" if calls and not _marks(before or (), "∑") else "before"

@@ -1,0 +1,155 @@
+"""What is being explained: a fitted model, and the rows as that model saw them."""
+
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import Any
+
+import numpy as np
+
+from workings.arrays import Floats, Ints
+from workings.document import Block, Figure
+from workings.encoding import Table, Training, label_array, prepare
+from workings.encoding.training import check_weights
+from workings.errors import DataError, SettingError
+from workings.estimator.base import Classifier
+from workings.estimator.wrappers import Unwrapped, unwrap
+from workings.worked.wording import Limit
+
+_MOST_POINTS_DRAWN = 5000
+
+
+def opened(model: Any) -> Unwrapped:
+    """Look through the wrappers, and refuse what cannot be explained."""
+    if hasattr(model, "param_grid") and not hasattr(model, "best_estimator_"):
+        raise SettingError("This search has no best model to explain: fit it, with refit on.")
+    parts = unwrap(model)
+    if hasattr(parts.model, "_choose_rows"):
+        raise SettingError("This ResampledClassifier is not fitted yet; call fit first.")
+    if not isinstance(parts.model, Classifier):
+        kind = type(parts.model)
+        raise SettingError(
+            f"Only the classifiers of workings can show their arithmetic, and this is a "
+            f"{kind.__module__.partition('.')[0]} {kind.__name__}."
+        )
+    parts.model._require_fit()
+    return parts
+
+
+@dataclass(frozen=True)
+class Subject:
+    model: Any
+    limit: Limit
+    sample: Ints | None  # the user's rows that it was fitted on, if they were resampled
+
+    def number(self, row: int) -> str:
+        """What the user calls a row of the model's training table."""
+        return str(1 + (row if self.sample is None else self.sample[row]))
+
+    @cached_property
+    def classes(self) -> list[str]:
+        return [str(label) for label in self.model.classes_.tolist()]
+
+    @cached_property
+    def columns(self) -> list[str]:
+        """The names of the one-hot columns."""
+        return self.model.schema_.one_hot_names
+
+
+@dataclass(frozen=True)
+class Query(Subject):
+    """One row to predict."""
+
+    row: Table
+    winner: int  # the model's own answer, as a position in its classes
+
+    @cached_property
+    def point(self) -> Floats:
+        return self.model.schema_.one_hot(self.row.values)[0]
+
+
+@dataclass(frozen=True)
+class Fit(Subject):
+    """A model with the rows that it is said to have been fitted on."""
+
+    data: Training
+    given: tuple[Table, Any, Floats | None]  # the arguments of its `fit`
+
+    @classmethod
+    def of(cls, model: Any, X: Any, y: Any, sample_weight: Any, limit: Limit) -> "Fit":
+        parts = opened(model)
+        inner, y = parts.model, label_array(y)
+        table = inner._encode(parts.transform(X))
+        weights = check_weights(sample_weight, len(table))
+        if len(y) != len(table):
+            raise DataError(f"X has {len(table):,} rows and y has {len(y):,} labels.")
+        if (sample := sample_of(model)) is not None:
+            require_same(sample.max() < len(y), "there are too few of them")
+            table, y = table[sample], y[sample]
+            weights = None if weights is None else weights[sample]
+        data = prepare(table, y, weights, getattr(inner, "class_weight", None))
+        require_same(data.classes.tolist() == inner.classes_.tolist(), "their classes differ")
+        require_same(data.table.schema == inner.schema_, "their categories differ")
+        return cls(inner, limit, sample, data, (table, y, weights))
+
+    @cached_property
+    def matrix(self) -> Floats:
+        return self.model.schema_.one_hot(self.data.table.values)
+
+    def regions(self, caption: str) -> list[Block]:
+        """A map of the model's regions, if its rows lie in a plane."""
+        table, y, _ = self.given
+        flat = len(table.schema) == 2 and not table.schema.categorical.any()
+        if not flat or len(table) > _MOST_POINTS_DRAWN or np.isnan(table.values).any():
+            return []
+        # It is drawn later, when the user may have changed the arrays or refitted the model.
+        model, points, labels = copy.copy(self.model), table[np.arange(len(table))], y.copy()
+
+        def draw() -> Any:
+            from workings.plot.regions import plot_regions
+
+            return plot_regions(model, points, labels)
+
+        return [Figure(draw, caption)]
+
+
+def require_same(holds: Any, otherwise: str) -> None:
+    if not holds:
+        raise DataError(
+            f"These are not the rows that the model was fitted on: {otherwise}. Give the training "
+            "rows, labels and any weights, with the model's settings unchanged. For other rows, "
+            "ask for the workings of a prediction."
+        )
+
+
+def sample_of(model: Any) -> Ints | None:
+    """The rows that reached the classifier, if any resampling stood in the way."""
+    samples = _samples(model)
+    return reduce(np.take, samples) if samples else None
+
+
+def _samples(model: Any) -> list[Ints]:
+    """The rows that each resampler on the way to the classifier chose, outermost first."""
+    if hasattr(model, "best_estimator_"):
+        return _samples(model.best_estimator_)
+    if hasattr(model, "steps"):
+        return [rows for _, step in model.steps for rows in _samples(step)]
+    if hasattr(model, "sample_indices_"):
+        return [model.sample_indices_, *_samples(getattr(model, "estimator_", None))]
+    return []
+
+
+def as_rows(rows: Any) -> Any:
+    """A table, from a table or from one row: a mapping, a pandas series or a flat sequence."""
+    if len(getattr(rows, "shape", ())) == 1:
+        return rows.to_frame().T if hasattr(rows, "iloc") else [list(rows)]
+    records = [rows] if isinstance(rows, Mapping) else rows
+    if not isinstance(records, list | tuple) or not records:
+        return rows
+    if isinstance(records[0], Mapping):
+        import polars
+
+        named = [{str(name): value for name, value in row.items()} for row in records]
+        return polars.DataFrame(named, infer_schema_length=None)
+    return [rows] if np.ndim(records[0]) == 0 else rows

@@ -1,0 +1,365 @@
+"""The SVM: support vectors, multipliers, w, b, margin and slack; and a row's kernel sum."""
+
+import math
+import warnings
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.base import clone
+
+from workings import threads
+from workings.arrays import Floats, Ints
+from workings.document import Block, Equation, Formula, Heading, Note, Paragraph, Table, notation
+from workings.document.formulas import Term
+from workings.svm.classifier import Machine
+from workings.worked import arithmetic as a
+from workings.worked import planes
+from workings.worked.preparation import one_hot_blocks
+from workings.worked.subject import Fit, Query, Subject, require_same
+from workings.worked.wording import counted, highest, left_out, marked
+
+TITLE = "Support vector machine"
+_NARROW = 4  # the most columns whose values fit in the table of support vectors
+_KERNELS = {
+    "linear": "x · z",
+    "rbf": "exp(−γ ‖x − z‖^2)",
+    "poly": "(γ x · z + r)^d",
+    "sigmoid": "tanh(γ x · z + r)",
+}
+_DECISION = "f(x) = ∑_i α_i y_i K(x_i, x) + b"
+
+
+class _Margins(NamedTuple):
+    """The training rows of one machine's two classes."""
+
+    rows: Ints  # positions in `Fit.data`
+    signs: Floats
+    alphas: Floats
+    bounds: Floats  # C times the row's weight
+    products: Floats  # y f(x)
+
+    @property
+    def slack(self) -> Floats:
+        return np.maximum(0, 1 - self.products)
+
+    @property
+    def at_bound(self) -> Floats:
+        return self.alphas >= self.bounds * (1 - 1e-9)
+
+    def optimal(self, tolerance: float) -> bool:
+        return not (
+            (self.alphas > self.bounds * (1 + 1e-9)).any()
+            or (self.products[~self.at_bound] < 1 - tolerance).any()
+            or (self.products[self.alphas > 0] > 1 + tolerance).any()
+        )
+
+
+def fit_blocks(fit: Fit) -> list[Block]:
+    model, machines = fit.model, fit.model.machines()
+    _check_vectors(fit)
+    shown = machines[: fit.limit(3)]
+    margins, solved = [], True
+    for number, (machine, values) in enumerate(zip(machines, _decisions(fit), strict=True)):
+        found = _margins(fit, machine, values)
+        solved &= found.optimal(3 * model.tol + 1e-6)
+        margins += [found] * (number < len(shown))
+    blocks = [Heading("The problem"), *_problem(fit), *([] if solved else [_unsolved(fit)])]
+    for number, (machine, found) in enumerate(zip(shown, margins, strict=True)):
+        blocks += _machine(fit, number, machine, found)
+    return [
+        *blocks,
+        *left_out(len(shown), len(machines), "the first {} pairs of classes"),
+        *(
+            fit.regions("The regions and margins; support vectors are filled.")
+            if model.support_vectors_.size
+            else []
+        ),
+    ]
+
+
+def _check_vectors(fit: Fit) -> None:
+    model, data = fit.model, fit.data
+    reason = "its support vectors are not among them, at the same places"
+    require_same(np.isin(model.support_, data.rows).all(), reason)
+    rows = np.searchsorted(data.rows, model.support_)
+    owners = np.repeat(np.arange(len(fit.classes)), model.n_support_)
+    require_same(np.array_equal(data.labels[rows], owners), reason)
+    if model.kernel_.name != "precomputed":
+        require_same(np.array_equal(fit.matrix[rows], model.support_vectors_), reason)
+
+
+def _decisions(fit: Fit) -> list[Floats]:
+    """Each machine's values on the rows of its own two classes, in their order."""
+    model, data = fit.model, fit.data
+    if len(fit.classes) == 2:
+        return [model.decision_function(data.table)]
+    first, second = np.triu_indices(len(fit.classes), 1)
+    # Row i keeps only the machines of its class: in column c, the one that meets class c.
+    machine = np.zeros((len(fit.classes),) * 2, np.intp)
+    machine[first, second] = machine[second, first] = np.arange(len(first))
+    own = np.empty((len(data.labels), len(fit.classes)))
+    for start, stop in threads.spans(len(own), 2**22 // len(first) + 1):
+        values = model.pairwise_decisions(data.table[start:stop])
+        own[start:stop] = np.take_along_axis(values, machine[data.labels[start:stop]], axis=1)
+    return [
+        np.where(data.labels == p, own[:, q], own[:, p])[(data.labels == p) | (data.labels == q)]
+        for p, q in zip(first, second, strict=True)
+    ]
+
+
+def _margins(fit: Fit, machine: Machine, values: Floats) -> _Margins:
+    labels = fit.data.labels
+    rows = np.flatnonzero((labels == machine.positive) | (labels == machine.negative))
+    signs, alphas = np.where(labels[rows] == machine.positive, 1.0, -1.0), np.zeros(len(rows))
+    vectors = np.searchsorted(fit.data.rows[rows], fit.model.support_[machine.vectors])
+    alphas[vectors] = np.abs(machine.coefficients)
+    return _Margins(rows, signs, alphas, fit.model.C * fit.data.weights[rows], signs * values)
+
+
+def _unsolved(fit: Fit) -> Block:
+    """The multipliers are not optimal for these rows: the solver stopped, or the rows are wrong."""
+    with warnings.catch_warnings(action="ignore"):
+        again = clone(fit.model)._fit_prepared(fit.data)
+    same = np.array_equal(again.support_, fit.model.support_)
+    require_same(
+        same and np.allclose(again.dual_coef_, fit.model.dual_coef_), "they give other multipliers"
+    )
+    return Note(
+        "The solver stopped before it reached the optimum, so the figures below do not meet all "
+        "of these conditions. Scale the columns, or raise max_iter.",
+        "warning",
+    )
+
+
+def _kernel(subject: Subject) -> list[Block]:
+    kernel = subject.model.kernel_
+    if kernel.name == "precomputed":
+        return [Paragraph("The kernel is precomputed: each row holds its own values of K.")]
+    formula = _KERNELS[kernel.name]
+    values = {"γ": kernel.gamma, "r": kernel.coef0, "d": kernel.degree}
+    used = {"linear": 0, "rbf": 1, "sigmoid": 2, "poly": 3}[kernel.name]
+    given = [f"{name} = {a.figure(value)}" for name, value in list(values.items())[:used]]
+    ending = f", with {', '.join(given)}." if given else "."
+    return [Paragraph(["The kernel is ", Formula(notation(f"K(x, z) = {formula}")), ending])]
+
+
+def _problem(fit: Fit) -> list[Block]:
+    model, weighted = fit.model, bool((fit.data.weights != 1).any())
+    cost = f"C = {a.figure(model.C)}" + " times the row's weight" * weighted
+    pairs = "Each pair of classes has a machine of its own, and the machines vote. "
+    return [
+        Paragraph(
+            pairs * (len(fit.classes) > 2) + "A machine looks for the widest margin between two "
+            f"classes, y = +1 and y = −1. A row may fall short of it by a slack ξ, at a cost of {cost}."
+        ),
+        Equation(notation(f'"minimise:" 1/2 · ‖w‖^2 + {"∑_i C_i" if weighted else "C ∑_i"} ξ_i')),
+        Equation(notation("ξ_i = max(0, 1 − y_i f(x_i))")),
+        Equation(notation(_DECISION)),
+        *_kernel(fit),
+        *one_hot_blocks(model),
+        Paragraph(
+            "At the optimum a row beyond the margin has the multiplier α = 0, a row on it has α "
+            "from 0 to C, and a row with slack has α = C. The rows with α above 0 are the support "
+            f"vectors. The solver meets these conditions to within tol = {a.figure(model.tol)}."
+        ),
+    ]
+
+
+def _machine(fit: Fit, number: int, machine: Machine, margins: _Margins) -> list[Block]:
+    vectors = np.flatnonzero(margins.alphas)
+    vectors = vectors[np.argsort(margins.at_bound[vectors], kind="stable")]
+    shown, bound = vectors[: fit.limit(15)], np.count_nonzero(margins.at_bound)
+    positive, negative = fit.classes[machine.positive], fit.classes[machine.negative]
+    return [
+        Heading(f"Class {positive} (y = +1) against class {negative} (y = −1)"),
+        Paragraph(
+            f"Of {len(margins.rows):,} rows, the machine has {counted(len(vectors), 'support vector')}: "
+            f"{len(vectors) - bound:,} on the margin, and {bound:,} with α at its limit."
+        ),
+        _vector_table(fit, margins, shown),
+        *left_out(len(shown), len(vectors), "{} support vectors, those on the margin first"),
+        *_plane(fit, number, margins, vectors),
+        *_intercept(fit, machine, margins, vectors),
+        *_width(fit, number, machine, margins),
+    ]
+
+
+def _vector_table(fit: Fit, margins: _Margins, shown: Ints) -> Table:
+    rows, products = margins.rows[shown], margins.products[shown]
+    near = fit.model.tol * 3
+    places = np.select(
+        [products < 0, products < 1 - near, products <= 1 + near],
+        ["on the wrong side", "inside the margin", "on the margin"],
+        "beyond the margin",
+    )
+    columns = {
+        "Row": [fit.number(row) for row in fit.data.rows[rows]],
+        "x": [a.vector_text(x) for x in fit.matrix[rows]],
+        "y": ["+1" if sign > 0 else "−1" for sign in margins.signs[shown]],
+        "α": a.figures(margins.alphas[shown]),
+        "y f(x)": a.figures(products.round(4)),
+        "Slack ξ": a.figures(margins.slack[shown].round(4)),
+        "Lies": places.tolist(),
+    }
+    if len(fit.columns) > _NARROW:
+        del columns["x"]
+    return Table(list(columns), list(zip(*columns.values(), strict=True)))
+
+
+def _plane(fit: Fit, number: int, margins: _Margins, vectors: Ints) -> list[Block]:
+    if fit.model.kernel_.name != "linear":
+        return []
+    most, first = fit.limit(6), vectors[: fit.limit(4)]
+    terms = [
+        notation("{} × {}", a.factor(a.number(coefficient)), a.vector(fit.matrix[row], most))
+        for coefficient, row in zip(
+            (margins.alphas * margins.signs)[first], margins.rows[first], strict=True
+        )
+    ]
+    steps = notation("∑_i α_i y_i x_i"), a.abridged("+", terms, len(vectors))
+    return [a.working(notation("w"), *steps, a.vector(fit.model.coef_[number], most))]
+
+
+def _intercept(fit: Fit, machine: Machine, margins: _Margins, vectors: Ints) -> list[Block]:
+    b = machine.intercept
+    if not len(vectors) or margins.at_bound[i := vectors[0]]:
+        text = "No α lies strictly within its limits, so b is the middle of the range that the conditions allow."
+        return [Paragraph(text), a.working(notation("b"), value=b)]
+    sign, row = margins.signs[i], fit.number(fit.data.rows[margins.rows[i]])
+    rest = "w · x" if fit.model.kernel_.name == "linear" else "∑_i α_i y_i K(x_i, x)"
+    total = sign * margins.products[i] - b
+    filled = notation("{} − {}", a.number(sign), a.factor(a.number(total)))
+    blocks: list[Block] = [
+        Paragraph(f"Row {row} is on the margin, where f(x) = y, and that fixes b."),
+        a.working(notation("b"), notation(f"y − {rest}"), filled, value=sign - total),
+    ]
+    if a.figure(sign - total) != a.figure(b):
+        blocks.append(Paragraph(f"The model takes the mean over all such rows, b = {a.figure(b)}."))
+    return blocks
+
+
+def _width(fit: Fit, number: int, machine: Machine, margins: _Margins) -> list[Block]:
+    blocks: list[Block] = []
+    square = float(margins.alphas @ (margins.products - margins.signs * machine.intercept))
+    steps: list[Term] = [notation("∑_i ∑_j α_i α_j y_i y_j K(x_i, x_j)")]
+    if fit.model.kernel_.name == "linear":
+        w, most = fit.model.coef_[number], fit.limit(6)
+        square = float(w @ w)
+        steps = [a.abridged("+", [a.squared(a.number(v)) for v in w[:most]], len(w))]
+        blocks.append(
+            a.working(notation("f(x)"), a.linear(w, fit.columns, machine.intercept, most))
+        )
+    blocks.append(a.working(notation("‖w‖^2"), *steps, value=square))
+    if square > 0:
+        filled = notation("2/√{}", a.number(square))
+        blocks.append(
+            a.working("margin width", notation("2/[‖w‖]"), filled, value=2 / math.sqrt(square))
+        )
+    slack, cost = margins.slack.sum().round(6), (margins.bounds @ margins.slack).round(6)
+    filled = notation("1/2 × {} + {}", a.factor(a.number(square)), a.number(cost))
+    errors = np.count_nonzero(margins.products < 0)
+    wrong = counted(errors, "row lies", "rows lie") if errors else "No row lies"
+    return [
+        *blocks,
+        a.working(notation("∑_i ξ_i"), value=slack),
+        a.working("objective", filled, value=square / 2 + cost),
+        Paragraph(f"{wrong} on the wrong side of the boundary f(x) = 0."),
+    ]
+
+
+def preamble(subject: Subject) -> list[Block]:
+    if subject.model.kernel_.name == "linear":
+        return [Paragraph(["A machine's score is ", Formula(notation("f(x) = w · x + b")), "."])]
+    return [
+        Paragraph("A machine's score is a sum over its support vectors:"),
+        Equation(notation(_DECISION)),
+        *_kernel(subject),
+    ]
+
+
+def prediction_blocks(query: Query) -> list[Block]:
+    machines, values = query.model.machines(), query.model.pairwise_decisions(query.row)[0]
+    if len(machines) == 1:
+        return [*_sum(query, 0, machines[0], values[0]), planes.side(query, values[0])]
+    # The winner's own contests come first.
+    order = sorted(range(len(machines)), key=lambda m: query.winner not in machines[m][:2])
+    blocks: list[Block] = []
+    for m in sorted(order[: query.limit(3)]):
+        blocks += [
+            Heading(_contest(query, machines[m]), 2),
+            *_sum(query, m, machines[m], values[m]),
+        ]
+    choices = [m.positive if v >= 0 else m.negative for m, v in zip(machines, values, strict=True)]
+    shown = sorted(order[: query.limit(15)])
+    cells = zip(shown, a.figures(values[shown]), strict=True)
+    contests = [
+        [_contest(query, machines[m]), cell, query.classes[choices[m]]] for m, cell in cells
+    ]
+    return [
+        *blocks,
+        Heading("The vote", 2),
+        Table(["Machine", "f(x)", "Votes for"], contests, align="lrl"),
+        *left_out(len(shown), len(machines), "{} machines, the winner's first"),
+        *_tally(query, np.bincount(choices, minlength=len(query.classes))),
+    ]
+
+
+def _contest(query: Query, machine: Machine) -> str:
+    return f"{query.classes[machine.positive]} (+) against {query.classes[machine.negative]} (−)"
+
+
+def _tally(query: Query, votes: Ints) -> list[Block]:
+    scores = query.model.decision_function(query.row)[0]
+    order = a.largest(scores, query.limit(12))
+    cells = zip(order, a.figures(scores[order]), strict=True)
+    rows = [marked([query.classes[c], str(votes[c]), s], c == query.winner) for c, s in cells]
+    caption = (
+        "A score is the votes plus m / (3 (|m| + 1)), where m sums the values of f in the "
+        "class's favour; it settles a tie in votes."
+    )
+    return [
+        Table(["Class", "Votes", "Score"], rows, caption, "lrr"),
+        *left_out(len(rows), len(scores), "the highest {} classes"),
+        highest(query.classes, scores, query.winner, "the highest score"),
+    ]
+
+
+def _sum(query: Query, number: int, machine: Machine, value: float) -> list[Block]:
+    model = query.model
+    if model.kernel_.name == "linear":
+        return planes.products(query, model.coef_[number], machine.intercept, value)
+    kernel = model.kernel_values(query.row)[0, machine.vectors]
+    terms = machine.coefficients * kernel
+    shown = a.largest(np.abs(terms), query.limit(12))
+    numbers = [query.number(row) for row in model.support_[machine.vectors[shown]]]
+    cells = [a.figures(part[shown]) for part in (machine.coefficients, kernel, terms)]
+    rows = list(zip(numbers, *cells, strict=True))
+    if len(shown) < len(terms):
+        rows.append(("all the others", "", "", a.figure(np.delete(terms, shown).sum())))
+    blocks: list[Block] = []
+    if shown and model.kernel_.name != "precomputed":
+        filled = _kernel_step(query, model.support_vectors_[machine.vectors[shown[0]]])
+        blocks.append(
+            a.working(notation("K({}, x)", f"row {numbers[0]}"), filled, value=kernel[shown[0]])
+        )
+    total = notation("{} + {}", a.number(terms.sum()), a.factor(a.number(machine.intercept)))
+    return [
+        *blocks,
+        Table(["Support vector (row)", "α y", "K", "α y K"], rows, align="rrrr"),
+        *left_out(len(shown), len(terms), "the largest {} terms"),
+        a.working(notation("f(x)"), total, value=value),
+    ]
+
+
+def _kernel_step(query: Query, vector: Floats) -> Term:
+    kernel, x = query.model.kernel_, query.point
+    gamma = a.number(kernel.gamma)
+    if kernel.name == "rbf":
+        return notation("exp(−{} × {})", gamma, a.number(np.square(x - vector).sum()))
+    parts = (a.factor(a.number(part)) for part in (x @ vector, kernel.coef0))
+    inner = notation("({} × {} + {})", gamma, *parts)
+    return (
+        notation("{}^{}", inner, a.number(kernel.degree))
+        if kernel.name == "poly"
+        else ("tanh", inner)
+    )

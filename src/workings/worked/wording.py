@@ -1,0 +1,60 @@
+"""Small turns of phrase, and the way every list is kept short."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from workings.document import Block, Paragraph, Strong
+from workings.document.blocks import Text
+from workings.estimator import settings
+
+
+def counted(count: Any, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[Any], most: int = 8, word: str = "and") -> str:
+    """``a, b and c``, or ``a, b and 12 more``."""
+    names = [str(item) for item in items[:most]]
+    names += [f"{len(items) - most:,} more"] * (len(items) > most)
+    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def marked(cells: Sequence[str], bold: bool) -> list[Text]:
+    """A table's row, in bold if it is the one to look at."""
+    return [Strong(cell) if bold and cell else cell for cell in cells]
+
+
+def verdict(label: Any, reason: str) -> Paragraph:
+    return Paragraph([f"{reason}, so the prediction is ", Strong(str(label)), "."])
+
+
+def highest(names: Sequence[str], scores: Any, winner: int, what: str) -> Paragraph:
+    """Why the winner won, where `what` is like "the highest score"."""
+    tied = [name for name, score in zip(names, scores, strict=True) if score == scores[winner]]
+    if len(tied) == 1:
+        return verdict(names[winner], f"Class {names[winner]} has {what}")
+    return verdict(
+        names[winner], f"Classes {listed(tied)} tie for {what}. A tie goes to the lowest class"
+    )
+
+
+@dataclass(frozen=True)
+class Limit:
+    """How long a list may be: each kind of list has its usual length, unless `asked` is given."""
+
+    asked: int | None
+
+    def __post_init__(self) -> None:
+        if self.asked is not None:
+            settings.whole("limit", self.asked, 1)
+
+    def __call__(self, usual: int) -> int:
+        return usual if self.asked is None else int(self.asked)
+
+
+def left_out(shown: int, total: int, what: str) -> list[Block]:
+    """Says that a list was cut, where `what` is like "the first {} updates"."""
+    if shown >= total:
+        return []
+    return [Paragraph(f"Shown: {what.format(f'{shown:,} of {total:,}')}. Raise limit for more.")]
