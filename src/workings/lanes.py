@@ -21,7 +21,8 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from workings.arrays import Array
 
 # These are the features that Numba compiles for, and that it keys its cache on.
-_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+_CHOSEN = vars(config)["CPU_FEATURES"]
+_FEATURES = get_host_cpu_features() if _CHOSEN is None else _CHOSEN
 _BYTES = 64 if "+avx512f" in _FEATURES else 32
 DOUBLES = _BYTES // 8
 SINGLES = _BYTES // 4
@@ -63,8 +64,8 @@ _arithmetic(operator.truediv, "fdiv")
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind, index = signature.args[:2]
-    if isinstance(index, types.BaseTuple):
-        parts = list(zip(cgutils.unpack_tuple(builder, args[1]), index, strict=True))
+    if hasattr(index, "types"):  # a tuple
+        parts = list(zip(cgutils.unpack_tuple(builder, args[1]), index.types, strict=True))
     else:
         parts = [(args[1], index)]
     indices = [context.cast(builder, value, part, types.intp) for value, part in parts]
@@ -95,7 +96,7 @@ def _pick(builder: Any, comparison: str, a: Any, b: Any) -> Any:
 
 
 def _primitive(definition: Callable[..., Any]) -> Callable[..., Any]:
-    primitive = intrinsic(definition)
+    primitive: Any = intrinsic(definition)
     primitive.py_func = definition  # so that `jit` renews cached callers when this file changes
     return primitive
 

@@ -68,10 +68,11 @@ def test_each_method_equals_brute_force(method, metric, seed, kind):
     ("kind", "shape", "k", "methods"),
     [
         ("normal", (30_000, 3), 5, {"tree"}),
-        ("sparse", (30_000, 2), 5, {"tree"}),
+        ("sparse", (60_000, 2), 5, {"tree"}),
         ("offset", (3000, 20), 5, {"bounded"}),
         ("clusters", (3000, 20), 5, {"bounded", "scan"}),
         ("flat", (4000, 300), 5, {"projected"}),
+        ("clusters", (4000, 200), 5, {"projected", "bounded", "scan"}),
         ("normal", (4000, 300), 5, {"bounded"}),
         ("tenths", (2000, 4), 300, {"scan"}),
         ("tenths", (500, 4), 500, {"scan"}),

@@ -85,6 +85,11 @@ def test_shuffles_are_seeded_fair_and_replayed():
     np.testing.assert_allclose(counts, [1000] * 6, atol=120)
 
 
+def test_updates_are_not_replayed_on_other_rows():
+    with pytest.raises(wk.DataError, match="these rows"):
+        wk.Perceptron(max_iter=5).fit(X, y).updates(X[::-1] * 3, y, unit=1)
+
+
 def test_batches_add_up_to_a_fit_even_with_new_levels():
     frame = pd.DataFrame(X).assign(c=np.repeat([*"mazmb"], 30))
     model = wk.Perceptron(average=True, class_weight={2: 3})

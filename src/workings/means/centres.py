@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings import threads
-from workings.arrays import Floats, Ints
+from workings.arrays import Array, Floats, Ints
 from workings.jit import lean_kernel
 from workings.pairwise import frozen
 
@@ -91,7 +91,7 @@ class Classes:
 
 def _split_weights(
     labels: Ints, count: int, weights: Floats | None
-) -> tuple[_Weights, Floats, Floats]:
+) -> tuple[_Weights, Array, Floats]:
     """The kernel's weights, each class's total of them, and each class's share of all weight."""
     before = after = np.ones(len(labels))
     if weights is None or (weights.max() < 2**26 / len(labels) and not (weights % 1).any()):

@@ -4,7 +4,7 @@ Each node knows the box around its rows. The distance to a box is summed in the 
 distance to a row, and rounding keeps order, so a row is never nearer than its box.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def _grow(
     done, queued = 0, 1
     while done < queued:
         node, done = queue[done], done + 1
-        start, stop = np.int64(nodes[node, _START]), np.int64(nodes[node, _STOP])
+        start, stop = nodes[node, _START], nodes[node, _STOP]
         if stop - start <= most:
             continue
         axis, pivot = _choose_split(points, order, start, stop, sample)
@@ -88,7 +88,7 @@ def _grow(
             order[middle + position] = spare[position]
         # Only the boxes decide what a search skips, so any cut is a correct one.
         fewest = max(_FEWEST, (stop - start) // 32)
-        cut = min(max(np.int64(middle), start + fewest), stop - fewest)
+        cut: Any = min(max(np.int64(middle), start + fewest), stop - fewest)
         cut = cut if moved else (start + stop) // 2
         right = node + 2 * ((cut - start) // _FEWEST)  # leaves room for all the left subtree
         nodes[node, _RIGHT], nodes[node, _AXIS] = right, axis

@@ -29,7 +29,7 @@ class Scan:
     def __init__(self, space: Space, points: Floats) -> None:
         self.space, self.panels = space, pairwise.panels(points)
         self.block = max(8, 2**16 // len(points) // 4 * 4)
-        self.gappy = space.scales is not None and np.isnan(points).any(axis=0)
+        self.gappy: Any = space.scales is not None and np.isnan(points).any(axis=0)
 
     def keys(self, queries: Floats) -> Floats:
         """The key of every row for each query, followed by a few spare columns."""

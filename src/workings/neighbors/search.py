@@ -18,7 +18,7 @@ from workings.neighbors.sketch import Sketcher
 
 # From this k on, sorting beats the collector.
 _MANY = 256
-_AXES = 95
+_AXES = 63
 # A bounded search gives way to the next method once it measures more than this share of the rows.
 _GIVE_UP = {"projected": 0.15, "bounded": 0.15}
 

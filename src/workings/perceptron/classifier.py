@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Sequence
 from copy import copy
 from numbers import Integral
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
@@ -19,19 +19,7 @@ from workings.estimator import settings
 from workings.estimator.base import Classifier
 from workings.estimator.sweep import Answer, Report, Sweep
 from workings.perceptron.batches import prepare_batch, widen
-from workings.perceptron.passes import Clock, Lesson, Units, record, train
-
-
-class Update(NamedTuple):
-    """One mistake, and the weights after ``w += step * x``. Passes count from 1, rows from 0."""
-
-    pass_number: int
-    row: int
-    sign: int  # the row's y, +1 or -1
-    score: float  # w·x before the update
-    step: float  # the sign times the learning rate and the row's weight
-    coef: Floats
-    intercept: float
+from workings.perceptron.passes import Clock, Lesson, Units, Update, replay, train
 
 
 class Perceptron(Classifier):
@@ -180,10 +168,12 @@ class Perceptron(Classifier):
             model.weights_ = widen(self.weights_, self.schema_, model.schema_)
             if self.lag_.size:
                 model.lag_ = widen(self.lag_, self.schema_, model.schema_)
+        if self.shuffle == (model.seed_ is None):
+            model.seed_ = _seed(self.random_state) if self.shuffle else None
         if len(data.labels):
             model._learn(data, 1)
         model._publish(self.average)
-        vars(self).update(vars(model))
+        self.__dict__.update(vars(model))
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -200,21 +190,17 @@ class Perceptron(Classifier):
         self._require_fit()
         if settings.whole("unit", unit, 0) >= len(self.coef_):
             raise SettingError(f"unit must be below {len(self.coef_)}; got {unit}.")
-        limit = min(settings.whole("limit", limit, 0), int(self.unit_mistakes_[:, unit].sum()))
         data = prepare(self._encode(X), y, sample_weight, self.class_weight)
-        if data.table.schema != self.schema_ or data.classes.tolist() != self.classes_.tolist():
-            raise DataError("These are not the rows that the model was fitted on.")
-        lesson, units = self._lesson(data), self._units(data)
-        positive, gains = units.positive[unit : unit + 1], units.gains[unit : unit + 1]
-        fresh = Units(positive, gains, np.zeros((1, self.weights_.shape[1])), np.zeros((1, 0)))
-        updates = []
-        for entry in record(lesson, fresh, Clock(0, 0, self.seed_), self.n_iter_ or 1, limit):
-            number, i = int(entry[0]) // len(data.labels) + 1, int(entry[1])
-            sign = 1 if data.labels[i] == positive[0] else -1
-            step = float(sign * gains[0, max(sign, 0)] * lesson.rates[i])
-            row, score, intercept = int(data.rows[i]), float(entry[2]), float(entry[-1])
-            updates.append(Update(number, row, sign, score, step, entry[3:-1], intercept))
-        return updates
+        # The pass of each update that the fit made, up to the limit.
+        ends = self.unit_mistakes_[:, unit].cumsum()
+        wanted = min(settings.whole("limit", limit, 0), int(ends.max(initial=0)))
+        numbers = (np.searchsorted(ends, np.arange(wanted), side="right") + 1).tolist()
+        if data.table.schema == self.schema_ and data.classes.tolist() == self.classes_.tolist():
+            lesson, units = self._lesson(data), self._units(data)
+            updates = replay(lesson, units, unit, self.seed_, numbers)
+            if [update.pass_number for update in updates] == numbers:
+                return [update._replace(row=int(data.rows[update.row])) for update in updates]
+        raise DataError("The model did not come from one call of fit on these rows and weights.")
 
     def _check_settings(self) -> None:
         settings.whole("max_iter", self.max_iter, 1)

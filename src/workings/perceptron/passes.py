@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings import threads
-from workings.arrays import Floats, Ints
+from workings.arrays import Bools, Floats, Ints
 from workings.errors import DataError
 from workings.jit import inline, lean_kernel
 from workings.lanes import DOUBLES, aligned, load, magnitude, prefetch, splat, store, total
@@ -45,6 +45,18 @@ class Clock(NamedTuple):
     seed: int | None
 
 
+class Update(NamedTuple):
+    """One mistake, and the weights after ``w += step * x``. Passes count from 1, rows from 0."""
+
+    pass_number: int
+    row: int
+    sign: int  # the row's y, +1 or -1
+    score: float  # w·x before the update
+    step: float  # the sign times the learning rate and the row's weight
+    coef: Floats
+    intercept: float
+
+
 def train(lesson: Lesson, units: Units, clock: Clock, passes: int) -> Ints:
     """Make up to `passes` passes, and return the mistakes as (pass, unit).
 
@@ -52,7 +64,7 @@ def train(lesson: Lesson, units: Units, clock: Clock, passes: int) -> Ints:
     """
 
     def train_some(span: tuple[int, int]) -> Ints:
-        some = Units(*(field[slice(*span)] for field in units))
+        some = Units._make(field[slice(*span)] for field in units)
         return _train(lesson, some, clock, passes, np.empty((0, 0)))
 
     count = len(units.positive)
@@ -65,10 +77,26 @@ def train(lesson: Lesson, units: Units, clock: Clock, passes: int) -> Ints:
     return mistakes
 
 
-def record(lesson: Lesson, unit: Units, clock: Clock, passes: int, limit: int) -> Floats:
-    """Train one unit, and return its first updates as rows of (step, row, score, *weights)."""
-    log = np.empty((limit, lesson.matrix.shape[1] + 4))
-    return log[: _train(lesson, unit, clock, passes, log).sum()]
+def replay(
+    lesson: Lesson, units: Units, unit: int, seed: int | None, passes: list[int]
+) -> list[Update]:
+    """Train one unit again from zero, for as many updates as `passes` gives the pass of."""
+    if not passes:
+        return []
+    width, positive, gains = lesson.matrix.shape[1], units.positive[unit], units.gains[unit]
+    fresh = Units(
+        np.array([positive]), np.array([gains]), np.zeros((1, width + 1)), np.zeros((1, 0))
+    )
+    log = np.empty((len(passes), width + 4))  # step, row, score, weights
+    made, updates = _train(lesson, fresh, Clock(0, 0, seed), passes[-1], log).sum(), []
+    for entry in log[:made]:
+        number, row = int(entry[0]) // len(lesson.labels) + 1, int(entry[1])
+        sign = 1 if lesson.labels[row] == positive else -1
+        step = float(sign * gains[max(sign, 0)] * lesson.rates[row])
+        updates.append(
+            Update(number, row, sign, float(entry[2]), step, entry[3:-1], float(entry[-1]))
+        )
+    return updates
 
 
 def _train(lesson: Lesson, units: Units, clock: Clock, passes: int, log: Floats) -> Ints:
@@ -113,7 +141,7 @@ def _passes(
     units: Units,
     orders: Ints,
     stretch: tuple[int, int, int],
-    active: Ints,
+    active: Bools,
     mistakes: Ints,
     log: Floats,
 ) -> int:

@@ -98,14 +98,14 @@ class SubsetRanking:
             [str(ranks[i]), ", ".join(s.names), *(f"{e[i]:.2%}" for e in measures.values())]
             for i, s in enumerate(shown)
         ]
-        figures = {
+        figures: dict[str, Any] = {
             "Lowest": np.min,
             "Mean": np.mean,
             "Highest": np.max,
             "Standard deviation": np.std,
         }
         spread = [[n, *(f"{f(e):.2%}" for e in measures.values())] for n, f in figures.items()]
-        choice = [
+        choice: list[str | document.Strong] = [
             f"Of {len(self):,} subsets of size {self.subsets.shape[1]}, ",
             document.Strong(", ".join(self.best.names)),
             f" has the lowest {what.lower()}. That error chose it, so it is optimistic",
@@ -213,7 +213,7 @@ def _all_subsets(names: list[str], size: int, limit: int) -> Ints:
         many = f"about 10^{digits:.0f}" if digits > 15 else f"{count:,}"
         raise SettingError(
             f"{width:,} columns have {many} subsets of size {size}, and max_subsets is {limit:,}. "
-            "Choose a smaller size, or drop some columns first."
+            "Choose a smaller size, drop some columns first, or raise the limit."
         )
     flat = chain.from_iterable(combinations(range(width), size))
     return np.fromiter(flat, np.int64, count * size).reshape(count, size)
@@ -224,7 +224,7 @@ def _read(estimator: Any, X: Any, y: Any, X_test: Any, y_test: Any) -> tuple[_Ro
     first = estimator
     while hasattr(first, "steps"):
         first = first.steps[0][1]
-    if isinstance(first, TableEstimator):
+    if isinstance(first, TableEstimator) or isinstance(X, Table):
         X = learn(X)
         X_test = None if X_test is None else encode(X_test, X.schema, "best_features")
     else:
