@@ -15,7 +15,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 # No Python-callable C wrapper is ever needed, and leaving it out shortens compiling.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-_INNER_OPTIONS = _OPTIONS | {"no_cpython_wrapper": True}
+_INNER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
 
 def kernel(function: F) -> F:

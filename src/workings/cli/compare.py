@@ -14,6 +14,7 @@ from workings.cli.tuning_options import Folds, GroupBy, Metric, Output, Schedule
 
 def compare(
     data: Data,
+    /,
     *,
     output: Output = None,
     test: Annotated[str | None, Parameter(metavar="DATA")] = None,

@@ -17,6 +17,7 @@ _Pairs = Annotated[tuple[str, ...], Parameter(metavar="NAME=VALUE", show_default
 
 def tune(
     data: Data,
+    /,
     *,
     model: Literal["tree", "small-tree", "optimal-tree", "knn", "means", "perceptron", "svm"],
     grid: _Pairs = (),

@@ -124,7 +124,7 @@ def _refuse_repeats(names: list[str]) -> None:
 
 def _as_matrix(X: Any) -> Array:
     if np.ma.isMaskedArray(X):
-        X = np.where(np.ma.getmaskarray(X), None, X.data)
+        X = X.tolist()  # gives None for each masked value
     try:
         matrix = np.asarray(X)
     except ValueError:

@@ -98,7 +98,7 @@ class Classifier(ClassifierMixin, TableEstimator):
     def _fit_prepared(self, data: Training) -> Self:
         self._check_values(data.table)
         for name in self._state:  # a fit that fails must not leave half of the last one
-            vars(self).pop(name, None)
+            self.__dict__.pop(name, None)
         self.schema_, self.classes_ = data.table.schema, data.classes
         self._fit(data)
         return self
@@ -137,4 +137,4 @@ class Classifier(ClassifierMixin, TableEstimator):
             scores = model._scores(model._encode(sweep.table[fold.query]))
             report(Answer(*job, model.classes_, scores))
 
-        threads.run(answer, np.ndindex(len(cells), len(sweep.folds)))  # type: ignore[arg-type]
+        threads.run(answer, np.ndindex(len(cells), len(sweep.folds)))

@@ -163,4 +163,5 @@ def score(model: Any, X: Any, y: Any) -> Scorecard:
     parts = [np.asarray(model.classes_), truth, predicted]
     alike = len({part.dtype.kind for part in parts}) == 1
     classes, codes = encode_labels(np.concatenate(parts, dtype=None if alike else object))
-    return Scorecard(classes, Predictions(*np.split(codes[len(known) :], 2)), unknown)
+    actual, guessed = np.split(codes[len(known) :], 2)
+    return Scorecard(classes, Predictions(actual, guessed), unknown)

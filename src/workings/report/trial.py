@@ -96,8 +96,8 @@ def set_up(
     folding = Folding(deal_folds(labels[:n], groups, folds, seed), len(labels) - n, priority)
     uncertainty = Uncertainty(groups, folds)
     if test is not None:
-        units = np.arange(len(held.y)) if held.groups is None else _number_groups(held.groups)
-        uncertainty = Uncertainty(units, None)
+        groups = np.arange(len(held.y)) if held.groups is None else _number_groups(held.groups)
+        uncertainty = Uncertainty(groups, None)
         findings += _test_findings(train, held, table)
     sizes = np.bincount(labels[:n], minlength=len(classes))
     lopsided = bool(sizes.max() >= LOPSIDED * sizes[sizes > 0].min())

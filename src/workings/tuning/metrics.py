@@ -5,6 +5,7 @@ for any of the scores, for grouped rows, and for the difference between two mode
 """
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -84,15 +85,16 @@ class Metric(NamedTuple):
         return _mean_ratio(held_out, counted, _ACTUAL_SHARE[self.name])
 
 
-class _Scorer(NamedTuple):
+@dataclass(eq=False)
+class _Scorer:
     metric: Metric
     classes: Array
-    needs_only_predictions: bool = True
+    needs_only_predictions = True
 
     def __call__(self, model: Any, X: Any, y: Any) -> float:
         return self.metric.score(self.metric.predictions(self.classes, model, X, y)).value
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return self.metric.title
 
 

@@ -1,7 +1,7 @@
 """Decide which cells of a grid can be fitted together, and evaluate them all."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import joblib
@@ -66,7 +66,7 @@ def evaluate(
 
 def _shared_jobs(models: Sequence[Any], splits: Sequence[Split], params: set[str]) -> list[Shared]:
     fronts: dict[str, tuple[Any, ...]] = {}
-    groups: dict[str, dict[Hashable, dict[int, Classifier]]] = defaultdict(
+    groups: dict[str, dict[Any, dict[int, Classifier]]] = defaultdict(
         lambda: defaultdict(dict)
     )
     for cell, model in enumerate(models):

@@ -70,7 +70,7 @@ def simplest_cell(scores: Floats, complexities: Sequence[Any], errors: float = 1
     error = scores[best].std(ddof=1) / np.sqrt(folds) if folds > 1 else 0.0
     # The slack lets means tie that differ only in the order of their sums.
     near = np.flatnonzero(np.isfinite(means) & (means >= means[best] - errors * error - 1e-12))
-    return int(min(near, key=lambda cell: (complexities[cell], -means[cell])))
+    return int(min(near.tolist(), key=lambda cell: (complexities[cell], -means[cell])))
 
 
 def _summarise(results: dict[str, Any], name: str, values: Floats) -> None:

@@ -49,7 +49,7 @@ class Scorers:
         return not any(callable(s) and not _sees_only_predictions(s) for s in self.asked.values())
 
     def __call__(self, model: Any, X: Any, y: Any, sample_weight: Any = None) -> dict[str, float]:
-        scores = {}
+        scores: dict[str, Any] = {}
         for name, scorer in self.by_name.items():
             asked = self.asked[name]
             if isinstance(model, Answered) and not callable(asked) and asked in _QUICK:

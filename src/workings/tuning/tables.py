@@ -36,7 +36,7 @@ def search_document(search: Any) -> Document:
     for metric in (key.removeprefix("rank_test_") for key in results if key.startswith("rank_")):
         name = metric
         if metric == "score":
-            named = isinstance(search.scoring, str | tuple)  # our own scorers are named tuples
+            named = isinstance(search.scoring, str) or hasattr(search.scoring, "metric")
             name = str(search.scoring) if named else "score"
             name = "accuracy" if search.scoring is None and hasattr(search, "classes_") else name
         what = f"Mean {name.replace('_', ' ')} over {search.n_splits_} folds"
