@@ -8,23 +8,27 @@ from heapq import heappop, heappush
 
 import numpy as np
 
-from workings.arrays import Bools, Floats
+from workings.arrays import Bools, Floats, Ints
 from workings.impurity.candidates import SLACK
 from workings.impurity.measures import Criterion, fall, measure
 from workings.tree.structure import LEAF, Tree
 
 
-def risks(tree: Tree, criterion: Criterion) -> Floats:
-    """Each node's impurity times its share of the training weight."""
-    weight = tree.counts.sum(axis=1)
-    return measure(tree.counts, criterion) * (weight / weight[0])
+def risks(counts: Floats, total: float, criterion: Criterion) -> Floats:
+    """Each node's impurity times its share of the `total` training weight."""
+    return measure(counts, criterion) * (counts.sum(axis=-1) / total)
+
+
+def falls(parents: Floats, n_children: Ints, children: Floats, n_classes: int) -> Floats:
+    """How far each parent's risk is above the sum of its children's; 0 at a leaf."""
+    below = np.bincount(np.arange(len(parents)).repeat(n_children), children, len(parents))
+    return np.where(n_children > 0, fall(parents, below, n_classes), 0.0)
 
 
 def decreases(tree: Tree, criterion: Criterion) -> Floats:
     """How much each split lowers the risk; 0 at a leaf."""
-    risk = risks(tree, criterion)
-    below = np.bincount(tree.parent[1:], risk[1:], tree.n_nodes)
-    return np.where(tree.feature == LEAF, 0.0, fall(risk, below, tree.counts.shape[1]))
+    risk = risks(tree.counts, tree.counts[0].sum(), criterion)
+    return falls(risk, tree.n_children, risk[1:], tree.counts.shape[1])
 
 
 def critical_alphas(tree: Tree, decrease: Floats) -> Floats:
@@ -33,11 +37,11 @@ def critical_alphas(tree: Tree, decrease: Floats) -> Floats:
     Working upwards, each subtree keeps a heap of the prunings inside it, strongest first. A split
     absorbs those that would outlast it, and their mean decrease for each leaf is its own alpha.
     """
-    alphas, falls = [0.0] * tree.n_nodes, decrease.tolist()
+    alphas, drops = [0.0] * tree.n_nodes, decrease.tolist()
     parent, n_children = tree.parent.tolist(), tree.n_children.tolist()
     heaps: dict[int, list[tuple[float, float, int]]] = {}
     for node in np.flatnonzero(tree.feature != LEAF)[::-1].tolist():
-        heap, saved, leaves = heaps.pop(node, []), falls[node], n_children[node] - 1
+        heap, saved, leaves = heaps.pop(node, []), drops[node], n_children[node] - 1
         while heap and -heap[0][0] * leaves > saved:
             _, more_saved, more_leaves = heappop(heap)
             saved, leaves = saved + more_saved, leaves + more_leaves
@@ -64,5 +68,6 @@ def pruning_path(tree: Tree, criterion: Criterion) -> tuple[Floats, Floats]:
     order = np.argsort(gone, kind="stable")
     rising = np.maximum(np.array(gone)[order], 0.0)  # the leaves put 0 first
     last_of_tie = np.append(~pruned_at(rising[1:], rising[:-1]), True)
-    risk = risks(tree, criterion)[tree.feature == LEAF].sum() + decrease[order].cumsum()
+    leaves = risks(tree.counts[tree.feature == LEAF], tree.counts[0].sum(), criterion)
+    risk = leaves.sum() + decrease[order].cumsum()
     return rising[last_of_tie], risk[last_of_tie]

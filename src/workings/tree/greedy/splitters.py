@@ -1,0 +1,124 @@
+"""Two ways to find the splits of a level: compiled, or through a criterion written in Python."""
+
+import math
+
+import numpy as np
+
+from workings import threads
+from workings.arrays import Floats, Ints
+from workings.encoding import Training
+from workings.impurity import SplitRules, best_candidates, column_candidates
+from workings.impurity.candidates import SLACK
+from workings.impurity.measures import CRITERIA, EPSILON, rounding
+from workings.tree.greedy.categorical import (
+    Grouping,
+    Runs,
+    finish_categorical,
+    search_categorical,
+)
+from workings.tree.greedy.ordered import choose, search_ordered
+from workings.tree.greedy.scans import Logs, Weighing
+from workings.tree.greedy.state import ENTROPY, GINI, Frontier, Level, Lists, Search, Splits
+
+NO_LEVELS = np.empty((0, 3), np.int32)
+
+
+class CompiledSplitter:
+    """Finds splits for the built-in criteria."""
+
+    def __init__(self, data: Training, rules: SplitRules, lists: Lists, row_units: Ints | None):
+        n, schema = len(data.labels), data.table.schema
+        self.lists, self.n_classes = lists, len(data.classes)
+        self.categorical = np.append(schema.categorical, False)
+        self.most_runs = int(schema.n_levels.max()) + 1 if schema.categorical.any() else 0
+        criterion, multiway = (
+            CRITERIA.index(str(rules.criterion)),
+            rules.categorical_splits != "binary",
+        )
+        min_weight, min_rows = rules.min_weight_leaf * (1 - SLACK), int(rules.min_samples_leaf)
+        self.weighted = row_units is not None
+        if not self.weighted:
+            min_rows = max(min_rows, math.ceil(min_weight))
+        self.search = Search(criterion, multiway, min_rows, min_weight)
+        self.counting = not self.weighted and criterion in (GINI, ENTROPY)
+        self.logs = Logs.up_to(n) if self.counting and criterion == ENTROPY else None
+        if row_units is None:
+            row_units = np.ones(0 if self.counting and not self.most_runs else n, np.int64)
+        self.row_units = row_units
+
+    def prepare(self, level: Level) -> None:
+        """Say how close two costs must be to tie."""
+        level.slack[:, 0] = rounding(level.n_present, level.n_rows if self.weighted else 0)
+        if self.logs is not None:  # each entry of the table is rounded twice
+            errors = 8 * EPSILON * self.logs.table[level.n_rows] + 2 * level.n_present + 2
+            level.slack[:, 1] = errors * self.logs.unit
+
+    def search_columns(self, level: Level, frontier: Frontier, columns: Ints) -> None:
+        """Score some of the columns. Threads may do this side by side."""
+        if self.most_runs:
+            categorical = self.categorical[columns]
+            if categorical.any():
+                grouping = self._grouping()
+                search_categorical(self.lists, level, frontier, columns[categorical], grouping)
+            if not len(columns := columns[~categorical]):
+                return
+        # The padding keeps each thread's counts off the others' cache lines.
+        work = np.empty((6, self.n_classes + 8), np.int64)[1:]
+        scans: tuple[Ints | None, tuple[Ints, Logs] | None, Weighing | None]
+        if not self.counting:
+            scans = None, None, Weighing(self.search, self.row_units, work)
+        else:
+            scans = (
+                (work[0], None, None) if self.logs is None else (None, (work[0], self.logs), None)
+            )
+        search_ordered(self.lists, level, frontier, columns, self.search.min_rows, *scans)
+
+    def decide(self, level: Level, frontier: Frontier, splits: Splits, branch: Ints) -> Ints:
+        """Fill in `splits` and each row's `branch`; return (node, level, branch) for categories."""
+        choose(self.lists, level, frontier, splits, branch)
+        if not self.most_runs:
+            return NO_LEVELS
+        found = np.empty((frontier.bounds[-1, -1], 3), np.int32)
+        grouping = self._grouping()
+        count = finish_categorical(self.lists, level, frontier, grouping, splits, branch, found)
+        return found[:count].copy()
+
+    def _grouping(self) -> Grouping:
+        return Grouping(self.search, self.row_units, Runs.empty(self.most_runs, self.n_classes))
+
+
+class PythonSplitter:
+    """Finds splits from the plain tables of candidates, calling the criterion on one thread."""
+
+    def __init__(self, data: Training, rules: SplitRules, lists: Lists, weights: Floats | None):
+        self.data, self.rules, self.lists, self.weights = data, rules, lists, weights
+
+    def decide(self, level: Level, frontier: Frontier, splits: Splits, branch: Ints) -> Ints:
+        """As `CompiledSplitter.decide`."""
+        data, found = self.data, [NO_LEVELS]
+        everyone = self.lists.entries[-1] >> self.lists.packing.row_shift
+        for f, node in enumerate(frontier.nodes.tolist()):
+            threads.checkpoint()
+            rows = everyone[frontier.bounds[-1, f] : frontier.bounds[-1, f + 1]]
+            values, labels = data.table.values[rows], data.labels[rows]
+            weights = None if self.weights is None else self.weights[rows]
+            tables = [
+                column_candidates(column, x, labels, weights, len(data.classes), self.rules)
+                for column, x in zip(data.table.schema.columns, values.T, strict=True)
+            ]
+            if not (best := best_candidates(tables)):
+                continue
+            j, split = best[0]
+            table, x = tables[j], values[:, j]
+            splits.column[node], splits.n_children[node] = j, table.counts.shape[1]
+            splits.gap_branch[node] = table.gap_branch[split]
+            splits.between[node] = table.threshold[split]
+            if len(table.levels):
+                ways = table.level_branch[split]
+                found.append(np.column_stack([np.full(len(ways), node), table.levels, ways]))
+                taken = ways.take(table.levels.searchsorted(x), mode="clip")
+            else:
+                beyond = np.greater_equal if self.rules.equal_goes == "right" else np.greater
+                taken = beyond(x, table.threshold[split])
+            branch[rows] = np.where(np.isnan(x), table.gap_branch[split], taken)
+        return np.concatenate(found, dtype=np.int32)
