@@ -60,7 +60,7 @@ class Index:
                 at, queries = at[count:], queries[count:]
 
         # Enough tasks to share out evenly, each worth its overhead, and none large in memory.
-        least = max(24, 2**17 // (self.points.size + 1))
+        least = max(24, 2**21 // self.points.size * 12)
         most = max(1, min(4096, 2**17 // k, 2**19 // self.points.shape[1]))
         size = min(most, max(least, len(values) // (96 * threads.count()) * 12))
         threads.run(run, threads.spans(len(values), size))
