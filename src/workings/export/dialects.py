@@ -31,6 +31,9 @@ class Dialect:
     time: str = "{}"
     time_literal: str = "TIMESTAMP '{}'"
     seconds: str
+    # The label at the first place of `best` among `scores`, where CASE would work `best` out anew
+    # for each class.
+    pick: str = ""
     folds_case: bool = True  # of names, even in quotes
     longest_sum: int = 200  # each term nests the expression one deeper
 
@@ -118,6 +121,7 @@ DIALECTS = {
         time="epoch_us({})",
         time_literal="epoch_us(TIMESTAMP '{}')",
         seconds="(epoch_us({}) / 1e6)",
+        pick="([{labels}])[list_position([{scores}], {best})]",
     ),
     "mysql": Dialect(
         title="MySQL",
@@ -162,6 +166,7 @@ DIALECTS = {
         quotes="``",
         apostrophe="\\'",
         nan="CAST('NaN' AS DOUBLE)",
+        pick="ELEMENT_AT(ARRAY({labels}), CAST(ARRAY_POSITION(ARRAY({scores}), {best}) AS INT))",
         seconds="(UNIX_MICROS(CAST({} AS TIMESTAMP)) / 1e6)",
     ),
 }

@@ -113,7 +113,7 @@ def _user_columns(chain: Sequence[Any]) -> Schema:
             for j, known in zip(sources, step.schema_.columns, strict=False):
                 columns[j] = known._replace(name=columns[j].name)
             break
-        sources = [sources[j] for j in _kept(step) if j < len(sources)]
+        sources = [sources[j] for j in _kept(step, step.n_features_in_) if j < len(sources)]
     return Schema(tuple(columns), named=names is not None)
 
 
@@ -140,24 +140,24 @@ def _kind(step: Any) -> str:
     )
 
 
-def _kept(step: Any) -> list[int]:
+def _kept(step: Any, width: int) -> list[int]:
     """The positions of the columns that a step passes on."""
     match _kind(step):
         case "selector":
             return step.get_support(indices=True).tolist()
         case "SimpleImputer":  # it drops a column that was empty in training
             return [j for j, fill in enumerate(step.statistics_) if not is_gap(fill)]
-    return list(range(step.n_features_in_))
+    return list(range(width))
 
 
 def _foreign(
     step: Any, features: list[Feature], columns: list[Column]
 ) -> tuple[list[Feature], list[Column]]:
-    kept = _kept(step)
+    kept = _kept(step, len(features))
     passed = [features[j].then(*_arithmetic(step, j, columns[j])) for j in kept]
     indicator = getattr(step, "indicator_", None)
     flags = [] if indicator is None else indicator.features_
-    passed += [features[j].then(("*", 0), ("fill", 1)) for j in flags]
+    passed += [features[j].then(("at least", 0), ("at most", 0), ("fill", 1)) for j in flags]
     return passed, [columns[j] for j in kept] + [Column("")] * len(flags)
 
 

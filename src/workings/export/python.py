@@ -164,7 +164,7 @@ class _Writer:
     def number(self, value: float) -> str:
         return repr(value)
 
-    def read(self, source: int) -> str:
+    def read(self, source: int, gaps: bool) -> str:
         name = self._variable(source)
         return name if self.schema.columns[source].kind == "number" else f"({name} / 1e6)"
 

@@ -82,19 +82,22 @@ class SqlWriter:
         present = tests[0] if len(tests) == 1 else f"({' AND '.join(tests)})"
         return f"({present} OR {f'{name} IS NULL' if passes_nan else self._is_gap(source)})"
 
-    def read(self, source: int) -> str:
-        name, kind = self._column(source), self.schema.columns[source].kind
-        return name if kind == "number" else self.dialect.seconds.format(name)
+    def read(self, source: int, gaps: bool) -> str:
+        """A column as a number. If `gaps` are to be filled, NaN must first be NULL too."""
+        name, dialect = self._column(source), self.dialect
+        if self.schema.columns[source].kind != "number":
+            return dialect.seconds.format(name)
+        if gaps and dialect.nan:
+            return f"NULLIF({name}, {dialect.nan})"
+        if gaps and dialect.is_nan:
+            return f"IF({dialect.is_nan.format(name)}, NULL, {name})"
+        return name
 
     def choose(self, cases: Sequence[tuple[str, str]], otherwise: str) -> str:
         whens = " ".join(f"WHEN {test} THEN {value}" for test, value in cases)
         return f"CASE {whens} ELSE {otherwise} END"
 
     def fill(self, expression: str, value: str) -> str:
-        if self.dialect.nan:
-            expression = f"NULLIF({expression}, {self.dialect.nan})"
-        elif self.dialect.is_nan:
-            expression = f"IF({self.dialect.is_nan.format(expression)}, NULL, {expression})"
         return f"COALESCE({expression}, {value})"
 
     def name(self, stem: str, expression: str) -> str:
@@ -114,8 +117,11 @@ class SqlWriter:
         if len(others) < 2:
             better = "<" if scores.winner == "lowest" else ">"
             return _case([(f"{other} {better} {first}", labels[1]) for other in others], labels[0])
-        # The first WHEN that matches is the lowest of the tied classes.
+        # The first score that matches is that of the lowest of the tied classes.
         best = self._extreme(scores.expressions, scores.winner == "highest")
+        if self.dialect.pick:
+            listed = ",\n  ".join(scores.expressions)
+            return self.dialect.pick.format(labels=", ".join(labels), scores=listed, best=best)
         return _case(list(zip(scores.expressions[:-1], labels, strict=False)), labels[-1], best)
 
     def _extreme(self, values: list[str], highest: bool) -> str:

@@ -89,5 +89,5 @@ def _values(column: Column, values: Floats) -> list[Any]:
 
 
 def _new_level(column: Column) -> str:
-    """Stands for every value that training did not see: the model and the export treat all alike."""
+    """Stands for every value that training did not see; model and export treat all alike."""
     return "new" + "?" * max((len(str(level)) for level in column.levels), default=0)

@@ -104,7 +104,8 @@ def _read(search: Any) -> _Cells:
     ends = {name: name.rpartition("__")[2] for name in full}
     short = ends if len(set(ends.values())) == len(full) else {name: name for name in full}
     cells = [{short[name]: value for name, value in cell.items()} for cell in results["params"]]
-    texts = [{name: _text(value) for name, value in cell.items()} for cell in cells]
+    digits = _digits(cells)
+    texts = [{name: _text(value, digits) for name, value in cell.items()} for cell in cells]
     varied = {name for name in short.values() if len({cell.get(name) for cell in texts}) > 1}
     return _Cells(
         [{name: cell[name] for name in cell if name in varied} for cell in texts],
@@ -120,8 +121,17 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < np.inf
 
 
-def _text(value: Any) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(getattr(value, "__name__", value))
+def _digits(cells: list[dict[str, Any]]) -> int:
+    """As many digits as it takes to tell the values of each setting apart."""
+    floats = {(name, v) for cell in cells for name, v in cell.items() if isinstance(v, float)}
+    enough = (n for n in range(6, 17) if len({(k, _text(v, n)) for k, v in floats}) == len(floats))
+    return next(enough, 17)
+
+
+def _text(value: Any, digits: int) -> str:
+    if isinstance(value, float):
+        return f"{value:.{digits}g}"
+    return str(getattr(value, "__name__", value))
 
 
 def _ranking(cells: _Cells, names: list[str], ax: Axes | None) -> Axes:

@@ -1,5 +1,6 @@
 """The picture of a tree. It is laid out in points, and its text scales with the axes."""
 
+import re
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,10 +13,12 @@ from workings.estimator import settings
 from workings.plot import canvas, palette
 from workings.plot.lettering import font, shown, width
 from workings.plot.tree_labels import Labels, amount, read_labels
-from workings.plot.tree_layout import centres, visible
+from workings.plot.tree_layout import centres, visible, without_last_level
 
 _LEADING, _PAD, _BAR, _GAP, _STEM = 1.25, 5.0, 3.5, 9.0, 9.0
 _MAX_LISTED = 10  # with more classes, a node names only its largest
+_PAGE = 13 * 72  # the top of a tree is still legible when this shrinks to a page's width
+_LONG_FRACTION = re.compile(r"(\.0*[1-9]\d{3})\d{5,}")
 _MAX_POINTS = 150 * 72  # a PDF page ends at 200 inches
 
 
@@ -29,7 +32,7 @@ class _Line(NamedTuple):
 
     @property
     def width(self) -> float:
-        return width(self.text, self.size, self.bold)
+        return 1.08 * width(self.text, self.size, self.bold)  # on few pixels, letters round up
 
     @property
     def height(self) -> float:
@@ -43,11 +46,15 @@ class _Node(NamedTuple):
 
     @property
     def width(self) -> float:
-        return max(34, *(line.width for line in self.inside)) + 2 * _PAD + 2
+        return max(34, *(line.width for line in self.inside)) + 2 * _PAD
 
     @property
     def height(self) -> float:
         return _height(self.inside) + self.bar + 1.7 * _PAD
+
+    @property
+    def slot(self) -> float:
+        return max([self.width, *(line.width for line in self.above)]) + _GAP
 
 
 class _ScaledText(Text):
@@ -96,13 +103,16 @@ def plot_tree(model: Any, *, max_depth: int | None = None, ax: Axes | None = Non
         settings.whole("max_depth", max_depth, 0)
     labels = read_labels(model, "plot_tree")
     drawn = visible(labels.tree, max_depth)
-    nodes = _describe(labels, drawn)
-    slots = {
-        n: max([node.width, *(a.width for a in node.above)]) + _GAP for n, node in nodes.items()
-    }
-    x = centres(drawn, slots)
+    while True:
+        nodes = _describe(labels, drawn)
+        slots = {n: node.slot for n, node in nodes.items()}
+        x = centres(drawn, slots)
+        left, right = min(x[n] - slots[n] / 2 for n in x), max(x[n] + slots[n] / 2 for n in x)
+        depth, whole = labels.tree.depth[max(drawn)], len(drawn) == labels.tree.n_nodes
+        if max_depth is not None or whole or depth <= 2 or right - left <= _PAGE:
+            break
+        drawn = without_last_level(labels.tree, drawn)
     tops, forks = _levels(labels, nodes)
-    left, right = min(x[n] - slots[n] / 2 for n in x), max(x[n] + slots[n] / 2 for n in x)
     foot = max(tops[n] + nodes[n].height for n in nodes) + 12
     room = max(right - left - _GAP, 260)
     key, swatches, key_width, bottom = _key(labels, drawn, room, foot)
@@ -130,6 +140,8 @@ def _describe(labels: Labels, drawn: dict[int, list[int]]) -> dict[int, _Node]:
         for branch in tree.branches(node) if children else ():
             if branch.child in drawn:
                 test, also = labels.test(node, branch)
+                if labels.schema.columns[tree.feature[node]].kind == "number":
+                    test = _LONG_FRACTION.sub(r"\1…", test)
                 above[branch.child] = [_Line(shown(test, 26, 4), 8.5)]
                 above[branch.child] += [_Line(also, 7, palette.GREY)] * bool(also)
         inside = [_Line(shown(labels.heading(node), 24, 3), 9, bold=True)]
@@ -145,7 +157,8 @@ def _describe(labels: Labels, drawn: dict[int, list[int]]) -> dict[int, _Node]:
 
 def _counts(labels: Labels, node: int) -> str:
     if len(labels.classes) <= _MAX_LISTED:
-        return shown(labels.counts(node), 26, 6)
+        text = labels.counts(node)
+        return shown(text, 26 if len(text) <= 26 else min(26, len(text) // 2 + 4), 6)
     counts = labels.tree.counts[node]
     order = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
     lines = [f"{shown(labels.classes[k], 20, 1)}: {amount(counts[k])}" for k in order[:3]]
@@ -192,7 +205,7 @@ def _key(
             f"{tree.n_leaves:,} leaves and depth {tree.depth[-1]:,}."
         )
     for remark in filter(None, remarks):
-        texts.append((_Line(shown(remark, int(room / 4.4), 4), 8, palette.GREY), (0.0, y)))
+        texts.append((_Line(shown(remark, int(room / 4.7), 4), 8, palette.GREY), (0.0, y)))
         y += texts[-1][0].height + 2
     return texts, swatches, max((at + line.width for line, (at, _) in texts), default=0), y
 

@@ -35,6 +35,12 @@ def visible(tree: Tree, max_depth: int | None) -> dict[int, list[int]]:
     return drawn
 
 
+def without_last_level(tree: Tree, drawn: dict[int, list[int]]) -> dict[int, list[int]]:
+    last = tree.depth[max(drawn)]
+    kept = (node for node in drawn if tree.depth[node] < last)
+    return {node: drawn[node] if tree.depth[node] < last - 1 else [] for node in kept}
+
+
 def _largest(tree: Tree, children: list[int]) -> list[int]:
     if len(children) <= 1.25 * _TIPS:
         return children

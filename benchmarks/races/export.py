@@ -1,0 +1,49 @@
+"""Exports of a large tree. scikit-learn writes no SQL or Python, so its text is the baseline."""
+
+from functools import cache
+
+import workings as wk
+from benchmarks import data
+from benchmarks.harness import Race, race
+from workings.export.verify import verify_python, verify_sql
+
+
+@cache
+def trees():
+    from sklearn.tree import DecisionTreeClassifier
+
+    X, y = data.synthetic(20_000)
+    return wk.DecisionTreeClassifier().fit(X, y), DecisionTreeClassifier(random_state=0).fit(X, y)
+
+
+def against_text(export, verify):
+    from sklearn.tree import export_text
+
+    ours, theirs = trees()
+    return Race(
+        lambda: export(ours),
+        {"scikit-learn": lambda: export_text(theirs, max_depth=1000)},
+        lambda *_: not verify(ours, data.synthetic(20_000)[0][:2000]).differences,
+    )
+
+
+@race("export SQL, full tree of 20,000 × 20")
+def sql():
+    return against_text(wk.to_sql, verify_sql)
+
+
+@race("export Python, full tree of 20,000 × 20")
+def python():
+    return against_text(wk.to_python, verify_python)
+
+
+@race("export DOT, full tree of 20,000 × 20")
+def dot():
+    from sklearn.tree import export_graphviz
+
+    ours, theirs = trees()
+    return Race(
+        lambda: wk.to_dot(ours),
+        {"scikit-learn": lambda: export_graphviz(theirs, filled=True)},
+        lambda text, _: text.count(" -> ") == ours.tree_.n_nodes - 1,
+    )
