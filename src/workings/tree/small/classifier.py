@@ -1,0 +1,107 @@
+"""The estimator that picks its own size."""
+
+from typing import ClassVar
+
+import numpy as np
+
+from workings.encoding import Training
+from workings.encoding.training import ClassWeight
+from workings.estimator import settings
+from workings.impurity import Criterion
+from workings.tree.assembly import assemble, column_ranks
+from workings.tree.base import TreeClassifier
+from workings.tree.small.curve import (
+    DOUBLING_GAIN,
+    FEWEST_CASES,
+    SizeCurve,
+    best_price,
+    cross_validate,
+    size_curve,
+)
+from workings.tree.small.lookahead import N_TWINS
+from workings.tree.small.sample import N_FOLDS, merge_rows
+
+
+class SmallTreeClassifier(TreeClassifier):
+    """A decision tree that is accurate for its size, and chooses that size itself.
+
+    At each node it tries a few good splits and grows the tree below each before it chooses. A
+    column is charged for the number of splits that it offers. The size comes from five-fold
+    cross-validation of that whole procedure. The order of the rows changes nothing.
+
+    Parameters
+    ----------
+    max_leaf_nodes : int, optional
+        A cap. If the chosen tree is larger, the largest tree of `size_curve_` within the cap is
+        used instead.
+    class_weight : dict or "balanced", optional
+        A factor for each class's rows, in the fit and in the cross-validated accuracy.
+
+    Attributes
+    ----------
+    tree_ : Tree
+        The fitted tree.
+    size_curve_ : SizeCurve
+        Three arrays with one entry for each tree on offer: its `leaves`, in ascending order, its
+        cross-validated `accuracy`, and the `standard_error` of that.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> model = SmallTreeClassifier(max_leaf_nodes=3).fit(X, y)
+    >>> model.get_n_leaves(), model.size_curve_.leaves[:3].tolist()
+    (3, [1, 3, 4])
+    """
+
+    _state: ClassVar[tuple[str, ...]] = (*TreeClassifier._state, "size_curve_")
+
+    size_curve_: SizeCurve
+
+    def __init__(self, *, max_leaf_nodes: int | None = None, class_weight: ClassWeight = None):
+        self.max_leaf_nodes = max_leaf_nodes
+        self.class_weight = class_weight
+
+    def _check_settings(self) -> None:
+        if self.max_leaf_nodes is not None:
+            settings.whole("max_leaf_nodes", self.max_leaf_nodes, 1)
+
+    def _fit(self, data: Training) -> None:
+        ranks = column_ranks(data.table.values)
+        sample = merge_rows(data, ranks)
+        trial = cross_validate(sample, data.table.schema.categorical, len(data.classes))
+        search = trial.search
+        search.prune(np.array([best_price(trial, sample.cases.sum(), self.max_leaf_nodes)]))
+        self.tree_ = assemble(data, 0, lambda node, rows: search.division(node, ranks, rows))
+        self.size_curve_ = size_curve(trial, sample.effective_size)
+
+    def _how_chosen(self) -> str:
+        cap = f", up to {self.max_leaf_nodes} leaves" if self.max_leaf_nodes else ""
+        return (
+            "These splits need not be the ones with the highest gain. Columns were ranked by "
+            "information gain, less a charge for the number of splits that each offers. At the "
+            f"nodes with the most errors, up to {N_TWINS} of the best columns were tried, and a "
+            "tree was grown below each. The tree kept has the least training error for a fixed "
+            f"price per leaf among those tried. That price was set by {N_FOLDS}-fold "
+            "cross-validation, where doubling the leaves had to gain "
+            f"{100 * DOUBLING_GAIN:g} points of accuracy (less, if few errors remained){cap}; "
+            f"a table of under {FEWEST_CASES} rows is not pruned. The tree is not proven optimal."
+        )
+
+    def _criterion(self) -> Criterion:
+        return "entropy"
+
+    def _complexity(self) -> tuple[float, ...]:
+        return (self.max_leaf_nodes or np.inf,)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        curve = self.size_curve_
+        if not isinstance(curve, SizeCurve) or not all(
+            isinstance(part, np.ndarray)
+            and part.dtype.kind == kind
+            and part.shape == (max(np.size(curve.leaves), 1),)
+            and np.isfinite(part).all()
+            for part, kind in zip(curve, "iff", strict=True)
+        ):
+            raise ValueError("size_curve_ is not three arrays of numbers of one length.")

@@ -1,0 +1,93 @@
+"""Each column's best split at a node, scored so that columns of any kind can be compared.
+
+A split's *score* is its information gain less a charge for having been picked from many: the
+gain that the best of so many splits would show by chance grows with their logarithm. Weights
+and scores are integers, so equal splits tie exactly.
+
+An *entry* is ``rank << 32 | row``. A node is a range of entries, sorted within each column.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from workings.arrays import Bools, Ints
+from workings.jit import inline, step
+from workings.tree.assembly import GAP
+
+NO_SPLIT = -(2**62)
+# The columns of `Scratch.best`. BRANCH is where gaps go. For a category, CUT is the number of
+# levels, and BRANCH is the heavier side.
+SCORE, CUT, BRANCH = range(3)
+
+
+class Rows(NamedTuple):
+    """The rows of one fit, and tables that stand in for logarithms."""
+
+    labels: Ints  # int32
+    weights: Ints  # int32
+    categorical: Bools  # for each column
+    xlogx: Ints  # w log w for every whole weight up to the total
+    cut_charge: Ints  # for a choice among k thresholds
+    subset_charge: Ints  # for a choice among k! groupings
+    one_case: int  # a row lighter than this is a single observation
+
+
+class Scratch(NamedTuple):
+    """Room to work in, and the results of a scan."""
+
+    totals: Ints  # the node's weight in each class
+    left: Ints  # the same for the left side
+    best: Ints  # (columns, 3)
+    levels: Ints  # (levels + 1, 5): the levels of the category that was scanned last
+    pairs: Ints  # (rows, 2): class and weight, level after level
+    trial: Ints  # of a grouping: xlogx summed over both sides; the left's weight and levels
+    spare: Ints  # one number for each row or class
+
+
+@inline
+def row_of(entry: int) -> int:
+    return np.uint32(entry & 0xFFFFFFFF)  # type: ignore[return-value]
+
+
+@inline
+def _at(table: Ints, index: int) -> int:
+    return table[np.uint64(index)]  # unsigned, so that Numba does not test for a negative index
+
+
+@step
+def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, column: int) -> None:
+    """Move the rows left one at a time, updating the entropy by table; gaps go right, then left.
+
+    A threshold is charged by the share of the node's range of ranks that would give the same
+    split, which also prefers the wider margin among equal gains.
+    """
+    size = present = len(entries)
+    while entries[present - 1] >> 32 == GAP:
+        present -= 1
+    has_gaps = present < size
+    best, at, gaps_left, best_weight = NO_SPLIT, 0, 0, 0
+    for gaps_first in range(1 + has_gaps):
+        for label in range(len(s.left)):
+            s.left[label] = 0
+        sums, weight = base, 0
+        # Negative positions are the gaps at the end. The last cut, if tried, is "missing or not".
+        for i in range((present - size) * gaps_first, present - 1 + has_gaps - gaps_first):
+            row = row_of(entries[i])
+            label, moved = np.uint32(rows.labels[row]), rows.weights[row]
+            left = s.left[label]
+            right, s.left[label] = s.totals[label] - left, left + moved
+            sums += _at(rows.xlogx, left + moved) - _at(rows.xlogx, left)
+            sums += _at(rows.xlogx, right - moved) - _at(rows.xlogx, right)
+            weight += moved
+            margin = (entries[i + 1] >> 32) - (entries[i] >> 32)
+            if margin > 0:
+                score = sums - _at(rows.xlogx, weight) - _at(rows.xlogx, total - weight)
+                score += _at(rows.cut_charge, margin if i < present - 1 else 1)
+                if score > best:
+                    best, at, gaps_left, best_weight = score, i, gaps_first, weight
+    low, high = entries[at] >> 32, entries[at + 1] >> 32
+    choices = ((entries[present - 1] >> 32) - (entries[0] >> 32)) * (1 + has_gaps) + has_gaps
+    s.best[column, SCORE] = best - base + rows.xlogx[total] - rows.cut_charge[choices]
+    s.best[column, CUT] = (low + high) // 2
+    s.best[column, BRANCH] = 1 - gaps_left if has_gaps else 2 * best_weight < total
