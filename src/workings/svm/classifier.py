@@ -12,10 +12,11 @@ from workings.encoding.training import ClassWeight
 from workings.estimator import settings
 from workings.estimator.base import Classifier
 from workings.estimator.sweep import Report, Sweep
+from workings.pairwise import frozen
 from workings.svm import kernels
 from workings.svm.decision import Expansion, planes
 from workings.svm.fitting import ByClass, check_square
-from workings.svm.gram import Cloud, Gram, frozen, positions
+from workings.svm.gram import Cloud, Gram, positions
 from workings.svm.memory import reserve
 from workings.svm.pairs import Run, Task, class_pairs, entries_wanted, train, warn_if_unsolved
 from workings.svm.prediction import Predictor
@@ -38,7 +39,7 @@ class SVC(Classifier):
     Parameters
     ----------
     C : float
-        The cost of a unit of margin violation.
+        The cost of a unit of margin violation; ``inf`` asks for a hard margin.
     kernel : {"rbf", "linear", "poly", "sigmoid", "precomputed"}
         ``exp(-gamma |x - z|²)``, ``x·z``, ``(gamma x·z + coef0) ** degree`` or
         ``tanh(gamma x·z + coef0)``. With "precomputed", X holds each row's kernel values
@@ -51,7 +52,7 @@ class SVC(Classifier):
     tol : float
         The largest violation of the optimality conditions that is left, as in LIBSVM.
     cache_size : float
-        Megabytes of kernel values to hold at a time.
+        Megabytes of kernel values to hold at a time, over all threads.
     class_weight : dict, "balanced" or None
         Multiplies C for the rows of each class.
     max_iter : int
@@ -164,7 +165,9 @@ class SVC(Classifier):
 
     def _check_settings(self) -> None:
         settings.one_of("kernel", self.kernel, *kernels.NAMES)
-        for name in ("C", "tol", "cache_size"):
+        if not (isinstance(self.C, float) and np.isposinf(self.C)):
+            settings.number("C", self.C, 0, strict=True)
+        for name in ("tol", "cache_size"):
             settings.number(name, getattr(self, name), 0, strict=True)
         if isinstance(self.gamma, str):
             settings.one_of("gamma", self.gamma, "scale", "auto")
@@ -217,7 +220,7 @@ class SVC(Classifier):
         sweep_cells(cells, sweep, report)
 
     def _fit(self, data: Training) -> None:
-        vars(self).pop("_predictor", None)
+        self.__dict__.pop("_predictor", None)
         rows = ByClass(data)
         with threads.serial_blas:
             kernel = rows.kernel(self)
@@ -228,9 +231,11 @@ class SVC(Classifier):
                 cloud = Cloud(rows.points[rows.order])
                 gram = Gram.over(cloud, kernel)
                 side = gram.side(cloud)
-            runs = [Run(float(self.C) * data.weights[rows.order])]
+            runs = [Run(rows.cost(self), rows.weights)]
             task = Task(gram, side, rows.starts, runs, float(self.tol), int(self.max_iter))
-            (solution,) = train(task, reserve(self.cache_size, entries_wanted(side.count)))
+            (solution,) = train(
+                task, reserve(self.cache_size, entries_wanted(side.count, gram.width(side)))
+            )
 
             # LIBSVM's values are positive for a pair's first class. For two classes,
             # scikit-learn turns them round.

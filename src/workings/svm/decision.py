@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from workings import threads
 from workings.arrays import Array, Floats, Ints
 from workings.errors import DataError
 from workings.jit import kernel
@@ -35,6 +36,7 @@ class Expansion(NamedTuple):
         sums = np.zeros((len(starts) - 1, queries.count, beta.shape[1]))
         width, c = self.columns_at_once(queries.count), 0
         for first in range(0, len(beta), width):
+            threads.checkpoint()
             last = min(first + width, len(beta))
             vectors = self.vectors.take(slice(first, last))
             block = self.gram.block(queries, vectors)

@@ -14,76 +14,85 @@ from workings.svm.dense import Dual, Stopping
 from workings.svm.rows import KernelRows
 from workings.svm.smo import ON_BOUND
 
-ONE_PAIR = np.array([[0, 1]])
-NEWCOMERS = 512
-INNER = 0.1
+_NEWCOMERS = 400  # rows; fewer make more rounds, and more make each round dearer
 
 
 def solve(rows: KernelRows, dual: Dual, costs: Floats, stopping: Stopping) -> Array:
     """Improve `dual` in place, and return its one `dense.OUTCOME`."""
     beta, gradient = dual.beta[0], dual.gradient[0]
     labels = np.where(np.arange(len(costs)) < dual.starts[1], 1.0, -1.0)
-    limit = labels * costs
+    limit, steps = labels * costs, 0
+    if rows.gram.is_planar and primal.suits(rows.side.values):
+        points = rows.side.values
+        beta[:], steps = primal.start(points, limit, stopping.tol, stopping.steps)
+        gradient[:] = labels - points @ (beta @ points)
     np.copyto(beta, limit, where=beta / limit >= 1 - ON_BOUND)
     lower, upper = np.minimum(limit, 0), np.maximum(limit, 0)
-    outcome = np.zeros(1, dense.OUTCOME)
-    status, steps = dense.RUNNING, 0
-    if rows.gram.is_planar and primal.suits(rows.side.values):
-        with np.errstate(all="ignore"):
-            beta[:], steps = primal.start(
-                rows.side.values, limit, stopping.tol, min(stopping.steps, 400)
-            )
-        gradient[:] = labels - rows.side.values @ (beta @ rows.side.values)
+    joined, stuck = np.zeros(len(costs), np.int64), False
     while True:
         threads.checkpoint()
-        if rows.single and rows.noise(beta) > stopping.tol / 10:
+        if rows.single and (stuck or rows.noise_in_single(beta) > stopping.tol / 5):
             rows.use_double()
-            gradient[:] = labels
+            gradient[:], stuck = labels, False
             rows.subtract(np.flatnonzero(beta), beta[beta != 0], gradient)
         rising = np.where(beta < upper, gradient, -np.inf)
         falling = np.where(beta > lower, gradient, np.inf)
         free = (beta < upper) & (beta > lower)
-        high, low, noise = rising.max(), falling.min(), rows.noise(beta)
-        tol = max(stopping.tol - noise, stopping.tol / 2, noise)
-        if not high - low >= tol:
-            solved = noise <= stopping.tol and high - low < tol
-            status = dense.SOLVED if solved else dense.LOST_IN_ROUNDING
-        elif steps >= stopping.steps:
-            status = dense.OUT_OF_STEPS
-        if status != dense.RUNNING:
+        high, low = rising.max(), falling.min()
+        noise = rows.noise(beta, (rising >= min(low, high)) | (falling <= max(low, high)))
+        tol = max(stopping.tol - noise, noise)
+        if stuck or steps >= stopping.steps or not high - low >= tol:
             break
-        chosen = _working_set(rising, falling, free, rows.largest_block)
-        starts = np.array([0, np.searchsorted(chosen, dual.starts[1]), len(chosen)])
-        part = Dual(starts, beta[None, chosen], gradient[None, chosen])
-        inner = Stopping(
-            max(0.9 * tol, INNER * (high - low)), stopping.steps - steps, stopping.convex
-        )
-        steps += int(
-            dense.solve(rows.space(chosen), part, ONE_PAIR, costs[chosen], inner)["steps"][0]
-        )
-        change = part.beta[0] - beta[chosen]
-        if not change.any():
-            status = dense.LOST_IN_ROUNDING
-        beta[chosen] = part.beta[0]
-        rows.subtract(chosen[change != 0], change[change != 0], gradient)
+        chosen = _working_set(rising, falling, free, joined, rows.largest_block)
+        # While other rows are far from their optimum, it is a waste to be exact about these.
+        closeness = max(0.9 * tol, 0.03 * (high - low))
+        inner = Stopping(closeness, stopping.steps - steps, stopping.convex)
+        taken, stuck = _improve(rows, dual, costs, chosen, inner)
+        # A round always counts for something, so that the limit on steps also limits rounds.
+        steps = min(steps + max(taken, len(chosen) // 16), stopping.steps)
+
+    if high - low < tol:
+        status = dense.SOLVED if noise <= stopping.tol else dense.LOST_IN_ROUNDING
+    else:
+        status = dense.OUT_OF_STEPS if steps >= stopping.steps else dense.LOST_IN_ROUNDING
+    outcome = np.zeros(1, dense.OUTCOME)
     outcome["status"], outcome["steps"] = status, steps
     outcome["intercept"] = gradient[free].mean() if free.any() else (high + low) / 2
     return outcome
 
 
-def _working_set(rising: Floats, falling: Floats, free: Bools, largest: int) -> Ints:
-    """The rows on the margin, if they fit, and the others that most want to rise and fall."""
+def _improve(
+    rows: KernelRows, dual: Dual, costs: Floats, chosen: Ints, stopping: Stopping
+) -> tuple[int, bool]:
+    """Solve for the chosen rows. Returns the steps taken, and whether nothing moved."""
+    beta, gradient = dual.beta[0], dual.gradient[0]
+    starts = np.array([0, np.searchsorted(chosen, dual.starts[1]), len(chosen)])
+    part = Dual(starts, beta[chosen][None], gradient[chosen][None])
+    outcome = dense.solve(rows.space(chosen), part, dense.ONE_PAIR, costs[chosen], stopping)
+    change = part.beta[0] - beta[chosen]
+    beta[chosen] = part.beta[0]
+    rows.subtract(chosen[change != 0], change[change != 0], gradient)
+    return int(outcome["steps"][0]), not change.any()
+
+
+def _working_set(rising: Floats, falling: Floats, free: Bools, joined: Ints, largest: int) -> Ints:
+    """The rows on the margin, and the others that most want to rise and to fall.
+
+    If the margin does not fit, the rows that `joined` last stay: two sets with nothing in common
+    undo each other's work.
+    """
     kept = np.flatnonzero(free)
-    each = min(max(NEWCOMERS, len(kept) // 2), largest // 2) // 2
+    each = min(_NEWCOMERS, largest // 4) // 2
     if len(kept) + 2 * each > largest:
-        kept, each = kept[:0], largest // 2
-    if len(rising) <= len(kept) + 2 * each:
-        return np.arange(len(rising))
+        kept = kept[np.argsort(-joined[kept], kind="stable")[: largest - 2 * each]]
+    if len(free) <= len(kept) + 2 * each:
+        return np.arange(len(free))
     chosen = np.zeros(len(free), bool)
     chosen[kept] = True
+    now = joined.max() + 1
     for keys in (-rising, falling):
         candidates = np.flatnonzero((keys < np.inf) & ~chosen)
         if len(candidates) > each:
             candidates = candidates[np.argpartition(keys[candidates], each)[:each]]
-        chosen[candidates] = True
+        chosen[candidates], joined[candidates] = True, now
     return np.flatnonzero(chosen)

@@ -27,6 +27,7 @@ from workings.svm.smo import (
     extremes,
     optimise,
     settle,
+    signed,
     subtract_row,
 )
 
@@ -35,6 +36,7 @@ RUNNING, SOLVED, OUT_OF_STEPS, LOST_IN_ROUNDING = range(4)
 OUTCOME = np.dtype(
     [("status", "i8"), ("steps", "i8"), ("intercept", "f8"), ("work", "i8"), ("due", "i8")]
 )
+ONE_PAIR = np.array([[0, 1]])
 EPSILON = float(np.finfo(np.float64).eps)
 _SLICE = 200_000_000  # work between two chances for Ctrl-C
 
@@ -100,8 +102,9 @@ def solve(space: Space, dual: Dual, pairs: Ints, costs: Floats, stopping: Stoppi
 def warm_start(dual: Dual, pairs: Ints, growth: float) -> None:
     """Carry each pair's solution over to costs that are `growth` times as large.
 
-    Multiplying β by t keeps it feasible up to t = growth, and the objective tΣα − ½t²βᵀKβ is
-    highest at t = Σα / βᵀKβ: about 1 for a hard margin, and large where the classes overlap.
+    The objective at tβ is tΣα − ½t²βᵀKβ, which is highest at t = Σα / βᵀKβ. Under a hard margin
+    that is 1, and β stays. Where the classes overlap it is large, and β grows with its bounds.
+    Nothing in between is tried, because it would take every multiplier off its bound.
     """
     starts, beta, gradient = dual
     for p in range(len(pairs)):
@@ -111,15 +114,12 @@ def warm_start(dual: Dual, pairs: Ints, growth: float) -> None:
             for k in range(starts[pairs[p, s]], starts[pairs[p, s] + 1]):
                 linear += label * beta[line, k]
                 quadratic += (label - gradient[line, k]) * beta[line, k]
-        times = growth if linear > WARM * growth * quadratic else 1.0
+        times = growth if linear > 0.2 * growth * quadratic else 1.0
         for s in range(2):
             line, label = pairs[p, 1 - s] - 1 + s, 1.0 - 2 * s
             for k in range(starts[pairs[p, s]], starts[pairs[p, s] + 1]):
                 beta[line, k] *= times
                 gradient[line, k] = label - times * (label - gradient[line, k])
-
-
-WARM = 0.3
 
 
 @reordered_kernel
@@ -159,7 +159,7 @@ def _round(space: Space, stopping: Stopping, outcome: np.record) -> None:
     _, spans, diagonal, _, beta, gradient, moves = whole
     top, bottom = extremes(whole)
     high, low = gradient[top], gradient[bottom]
-    rows = unsettled = free = np.int64(0)
+    rows = unsettled = free = signed(0)
     level = mass = longest = 0.0
     for s in range(2):
         for k in range(spans[s, 0], spans[s, 1]):
@@ -186,19 +186,19 @@ def _round(space: Space, stopping: Stopping, outcome: np.record) -> None:
     if shrunk:
         _shrink(whole, small, chosen, unsettled)
     problem, width = (small, unsettled) if shrunk else (whole, rows)
-    allowance = min(2 * rows if shrunk else rows // 4 + 32, _SLICE // width)
-    if stopping.convex and outcome.steps >= max(outcome.due, DUE * rows):
+    allowance = min(rows if shrunk else rows // 4 + 32, _SLICE // width)
+    if stopping.convex and outcome.steps >= max(outcome.due, rows):
         # A basis costs about its size squared in steps, so it may grow as the steps add up.
-        largest = min(int(np.sqrt(GROW * outcome.steps)) + 8, len(basis.members) - 1)
+        largest = min(int(np.sqrt(outcome.steps)) + 8, len(basis.members) - 1)
         pivots = min(max(allowance, 4 * largest), stopping.steps - outcome.steps)
         pivots = min(pivots, 16 * _SLICE // (largest * width))
         taken, rows_read, promising = pivot(problem, basis, tol, pivots, largest)
-        outcome.steps += taken
+        outcome.steps = min(outcome.steps + max(taken, rows_read // 16), stopping.steps)
         outcome.work += rows_read * width // 4
         if not promising:
             outcome.due = 2 * outcome.steps
-    taken = optimise(problem, tol, min(allowance, stopping.steps - outcome.steps))
-    outcome.steps += max(taken, 1) if outcome.steps < stopping.steps else 0
+    taken = optimise(problem, tol, min(allowance, stopping.steps - outcome.steps))[0]
+    outcome.steps = min(outcome.steps + max(taken, 1), stopping.steps)
     outcome.work += (taken + 1) * (width + 100)
     if shrunk:
         for m in range(unsettled):
@@ -206,10 +206,6 @@ def _round(space: Space, stopping: Stopping, outcome: np.record) -> None:
             if small.beta[m] != beta[row]:
                 subtract_row(whole, row, small.beta[m] - beta[row], gradient)
                 beta[row], moves[row] = small.beta[m], small.moves[m]
-
-
-DUE = 2
-GROW = 4.0
 
 
 @step

@@ -34,6 +34,21 @@ class ByClass:
         """The one-hot matrix, in the order of the training."""
         return self.data.table.schema.one_hot(self.data.table.values)
 
+    @cached_property
+    def weights(self) -> Floats:
+        """Sample weight times class weight, sorted by class."""
+        with np.errstate(all="ignore"):
+            weights = self.data.weights[self.order]
+        # So small a weight changes no sum, and a smaller one could make a bound of zero.
+        return np.maximum(weights, 1e-150 * weights.max())
+
+    def cost(self, model: Any) -> float:
+        """C, with a finite stand-in for a hard margin, checked against the weights."""
+        cost = float(min(model.C, 1e100))
+        if not 1e-140 < cost * float(self.weights.max()) < 1e140:
+            raise DataError("C times the largest weight must lie between 1e-140 and 1e140.")
+        return cost
+
     def kernel(self, model: Any) -> Kernel:
         """The kernel that a model's settings give on these rows. What it does not use is zero."""
         name, gamma = model.kernel, model.gamma

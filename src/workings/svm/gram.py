@@ -135,29 +135,25 @@ class Gram:
         return out
 
     def square(self, side: Side, matrix: Array) -> None:
-        """Fill in the kernel matrix of some rows with themselves, computing only half of it."""
+        """Fill in the kernel matrix of some rows with themselves."""
+        wide = self.width(side) >= WIDE // 2  # so that half of it is better copied than computed
 
         def fill(span: tuple[int, int]) -> None:
-            rows, columns = side.take(slice(*span)), side.take(slice(span[0], None))
-            _mirror(self.block(rows, columns), span[0], matrix)
+            rows = side.take(slice(*span))
+            if wide:
+                _mirror(self.block(rows, side.take(slice(span[0], None))), span[0], matrix)
+            else:
+                self.block(rows, side, matrix[slice(*span)])
 
-        rows = max(TILE // 2 // max(side.count, 1), 32) if self.width(side) < WIDE else 128
-        if side.count <= rows:
+        if side.count**2 <= TILE:
             self.block(side, side, matrix)
         else:
-            threads.run(fill, threads.spans(side.count, rows))
+            threads.run(fill, threads.spans(side.count, 128 if wide else TILE // side.count + 1))
 
 
 def positions(rows: Ints) -> Side:
     """Rows of a precomputed kernel matrix."""
     return Side(rows.astype(np.int64), np.zeros(len(rows)))
-
-
-def frozen(matrix: Floats) -> Floats:
-    """A stored matrix in the one form that `gather` is compiled for."""
-    view = np.ascontiguousarray(matrix).view()
-    view.flags.writeable = False
-    return view
 
 
 @kernel

@@ -32,8 +32,13 @@ class Kernel(NamedTuple):
 
     @property
     def is_convex(self) -> bool:
-        """Whether the dual has one optimal value. A precomputed kernel is taken on trust."""
+        """Whether the dual has one optimal value. True of a proper precomputed kernel."""
         return self.name != "sigmoid" and (self.coef0 >= 0 or self.degree <= 1)
+
+    @property
+    def binary_scale(self) -> float:
+        """The scale of rbf as a power of two."""
+        return 2 * self.gamma / math.log(2)
 
     def offsets(self, centred: Floats, squares: Floats, centre: Floats) -> Floats:
         if self.name == "rbf":
@@ -45,8 +50,8 @@ class Kernel(NamedTuple):
     def apply(self, products: Array, left: Array, right: Array) -> None:
         """Turn a block of products into kernel values, given the offsets of its two sides."""
         if self.name == "rbf":
-            exponentiate = _exponentiate_32 if products.itemsize == 4 else _exponentiate_64
-            exponentiate(products, left, right, 2 * self.gamma / math.log(2))
+            compiled = _exponentiate_32 if products.itemsize == 4 else exponentiate
+            compiled(products, left, right, self.binary_scale)
         elif self.name == "poly":
             _raise(products, left, right, self.gamma, self.coef0, self.degree)
         elif self.name == "sigmoid":
@@ -57,7 +62,7 @@ class Kernel(NamedTuple):
 # These two stand for ``exp2(scale * (products + left[:, None] + right))``. A call to exp cannot
 # be compiled to SIMD; a series for the fraction, times a power of two built from bits, can.
 @reordered_kernel
-def _exponentiate_64(products: Floats, left: Floats, right: Floats, scale: float) -> None:
+def exponentiate(products: Floats, left: Floats, right: Floats, scale: float) -> None:
     for i in range(len(left)):
         offset = left[i]
         for j in range(len(right)):

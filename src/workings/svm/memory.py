@@ -15,7 +15,7 @@ from workings.arrays import Array, Floats
 
 T = TypeVar("T")
 
-LEAST = 2048  # entries; enough to work on a few rows at a time
+LEAST = 65_536  # entries: half a megabyte, for a hundred or two rows at a time
 _MOST = 2**30  # asking for more address space than the machine has memory would fail
 
 

@@ -11,7 +11,7 @@ from sklearn.exceptions import ConvergenceWarning
 
 from workings import threads
 from workings.arrays import Array, Floats, Ints
-from workings.svm import decomposition, dense
+from workings.svm import decomposition, dense, lazy
 from workings.svm.dense import Stopping
 from workings.svm.gram import Gram, Side
 from workings.svm.memory import run_within
@@ -19,10 +19,11 @@ from workings.svm.rows import KernelRows
 
 
 class Run(NamedTuple):
-    """One fit. With a `growth`, its costs are that multiple of the last run's, and it starts
+    """One fit. With a `growth`, its C is that multiple of the last run's, and it starts
     from that run's solution."""
 
-    costs: Floats  # C times each row's weight
+    C: float
+    weights: Floats
     growth: float | None = None
 
 
@@ -54,23 +55,27 @@ def class_pairs(classes: int) -> Ints:
     return np.ascontiguousarray(np.argwhere(each[:, None] < each))
 
 
-def entries_wanted(rows: int) -> int:
-    """The most memory that a problem of this many rows can use: a `Space` and every kernel row."""
-    return 3 * dense.entries_for(rows)
+def entries_wanted(rows: int, columns: int) -> int:
+    """The most memory that a problem can use: a `Space`, and if it is large every kernel row."""
+    return (1 if rows <= _worthwhile(columns) else 3) * dense.entries_for(rows)
 
 
 def train(task: Task, memory: Floats) -> list[Solution]:
     """Solve every run, holding kernel values in this memory."""
     starts, classes = task.starts, len(task.starts) - 1
-    limit = _rows_in_memory(task, len(memory))
+    sizes = np.diff(starts)
+    largest_pair = int(np.sort(sizes)[-2:].sum())
+    columns, fitting = task.gram.width(task.side), dense.rows_within(len(memory))
+    limit = min(_worthwhile(columns) * min(len(task.runs), 2), fitting)
+    if sizes.mean() < 400 and largest_pair <= limit < task.side.count <= min(3000, fitting):
+        limit = task.side.count  # one matrix for all pairs computes no entry twice
     if task.side.count <= limit or classes == 2:
         return _solve(task, class_pairs(classes), memory, limit)
 
     # Small classes go in groups, so that one matrix serves many pairs.
-    sizes = np.diff(starts)
     small: list[Ints] = []
     large: list[Ints] = []
-    for first, second in combinations_with_replacement(_groups(starts, limit // 2), 2):
+    for first, second in combinations_with_replacement(_groups(starts, min(limit // 2, 400)), 2):
         pairs = np.array([(a, b) for a in first for b in second if a < b], np.int64).reshape(-1, 2)
         if sizes[np.unique(pairs)].sum() > limit:
             large += list(pairs[:, None])
@@ -91,7 +96,7 @@ def train(task: Task, memory: Floats) -> list[Solution]:
                 whole.beta[other - (j > i), starts[own] : starts[own + 1]] = line
 
     run_within(solve, small, memory, dense.entries_for(limit))
-    run_within(solve, large, memory, entries_wanted(int(np.sort(sizes)[-2:].sum())))
+    run_within(solve, large, memory, entries_wanted(largest_pair, columns))
     return solutions
 
 
@@ -115,12 +120,9 @@ def warn_if_unsolved(solution: Solution, task: Task) -> None:
     )
 
 
-def _rows_in_memory(task: Task, entries: int) -> int:
-    """Up to this many rows, the whole kernel matrix costs less than choosing which rows to skip."""
-    worthwhile = 1600 if task.gram.width(task.side) < 100 else 800
-    if len(task.runs) > 1:
-        worthwhile *= 2
-    return min(worthwhile, dense.rows_within(entries))
+def _worthwhile(columns: int) -> int:
+    """Up to this many rows, a whole kernel matrix costs less than choosing which rows to skip."""
+    return 1600 if columns < 100 else 800
 
 
 def _groups(starts: Ints, rows: int) -> list[range]:
@@ -138,7 +140,7 @@ def _restrict(task: Task, classes: Ints) -> Task:
         return task
     rows = np.concatenate([np.arange(task.starts[c], task.starts[c + 1]) for c in classes])
     starts = np.concatenate([[0], np.cumsum(np.diff(task.starts)[classes])])
-    runs = [Run(run.costs[rows], run.growth) for run in task.runs]
+    runs = [run._replace(weights=run.weights[rows]) for run in task.runs]
     return task._replace(side=task.side.take(rows), starts=starts, runs=runs)
 
 
@@ -147,19 +149,24 @@ def _solve(task: Task, pairs: Ints, memory: Floats, limit: int) -> list[Solution
     count, stopping = task.side.count, task.stopping(task.side.count)
     if count <= limit:
         space = dense.Space.within(memory, count)
+        if len(task.starts) == 3 and len(task.runs) == 1 and lazy.suits(task.gram, task.side):
+            dual, costs = dense.cold_start(task.starts), task.runs[0].C * task.runs[0].weights
+            outcomes = lazy.solve(task.gram, task.side, space, dual, costs, stopping)
+            return [Solution(dual.beta, outcomes)]
         task.gram.square(task.side, space.whole.matrix)
     else:
         rows = KernelRows(task.gram, task.side, memory)
     solutions = []
     for run in task.runs:
         threads.checkpoint()
+        costs = run.C * run.weights
         if run.growth is None:
             dual = dense.cold_start(task.starts)
         else:
             dense.warm_start(dual, pairs, run.growth)
         if count <= limit:
-            outcomes = dense.solve(space, dual, pairs, run.costs, stopping)
+            outcomes = dense.solve(space, dual, pairs, costs, stopping)
         else:
-            outcomes = decomposition.solve(rows, dual, run.costs, stopping)
+            outcomes = decomposition.solve(rows, dual, costs, stopping)
         solutions.append(Solution(dual.beta.copy(), outcomes))
     return solutions

@@ -17,7 +17,7 @@ import numpy as np
 
 from workings.arrays import Floats, Ints
 from workings.jit import step
-from workings.svm.smo import Problem, extremes, room, settle, subtract_row
+from workings.svm.smo import Problem, extremes, room, settle, signed, subtract_row
 
 
 class Basis(NamedTuple):
@@ -44,10 +44,10 @@ def pivot(
 
     Returns the number of pivots, the matrix rows they read, and whether to try again soon.
     """
-    matrix, spans, diagonal, limit, beta, gradient, moves = problem
+    _, spans, diagonal, limit, beta, gradient, moves = problem
     members, factor, column, _, direction, response = basis
-    size = rows_read = np.int64(0)
-    entering, shift = -1, 0.0
+    size = rows_read = signed(0)
+    entering, shift = signed(-1), 0.0
     for taken in range(allowance):
         if entering < 0:
             top, bottom = extremes(problem)
@@ -71,7 +71,7 @@ def pivot(
         for m in range(size + 1):
             slope += direction[m] * gradient[members[m]]
             curvature -= direction[m] * response[members[m]]
-        length, blocked = slope / curvature if curvature > 0 else np.inf, -1
+        length, blocked = slope / curvature if curvature > 0 else np.inf, signed(-1)
         for m in range(size + 1):
             reach = room(beta[members[m]], limit[members[m]], direction[m]) / abs(direction[m])
             if reach <= length:

@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
-from workings import threads
+from workings import pairwise, threads
 from workings.arrays import Array, Floats, Ints
 from workings.encoding import Table
 from workings.estimator.base import winners
+from workings.lanes import DOUBLES
 from workings.svm.decision import Expansion, check_finite, class_scores
-from workings.svm.gram import TILE, WIDE, Cloud, Gram, frozen, positions
+from workings.svm.gram import TILE, WIDE, Cloud, Gram, positions
 from workings.svm.kernels import Kernel
 from workings.svm.pairs import class_pairs
 
@@ -84,10 +85,13 @@ class Predictor:
 
     def _decisions(self, points: Floats) -> Floats:
         if self.kernel.name == "linear":
-            return check_finite(points @ self.planes.T + self.intercepts)
+            # Summed from left to right like the exports, so that they agree even on the boundary.
+            sums = np.empty((len(points), len(self._panels) * DOUBLES))
+            pairwise.fill_sums(pairwise.frozen(points), self._panels, pairwise.PRODUCT, sums)
+            return check_finite(sums[:, : len(self.planes)] + self.intercepts)
         expansion = self._expansion
         if self.kernel.name == "precomputed":
-            expansion = expansion._replace(gram=Gram(self.kernel, frozen(points)))
+            expansion = expansion._replace(gram=Gram(self.kernel, pairwise.frozen(points)))
             queries = positions(np.arange(len(points)))
         else:
             queries = expansion.gram.side(Cloud(points, self._cloud.centre))
@@ -113,6 +117,10 @@ class Predictor:
         sure = ((first != own) | (decisions > error)) & ((second != own) | (decisions < -error))
         small = drift * (reach[:, 0] + self._cloud.radius_squared) < 0.1  # so that eᵈ − 1 ≈ d
         return np.where(sure.all(axis=1) & small, found, -1)
+
+    @cached_property
+    def _panels(self) -> Floats:
+        return pairwise.panels(self.planes).values
 
     @cached_property
     def _cloud(self) -> Cloud:

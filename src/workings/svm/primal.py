@@ -15,9 +15,10 @@ the band are not yet optimal. We narrow the band until they are few; the dual so
 import numpy as np
 
 from workings import threads
-from workings.arrays import Floats
+from workings.arrays import Array, Floats
 
 _NARROWING = 0.2
+_MOST_STEPS = 400
 
 
 def suits(points: Floats) -> bool:
@@ -26,17 +27,19 @@ def suits(points: Floats) -> bool:
     return columns <= 2500 and rows >= 4 * columns
 
 
+@np.errstate(all="ignore")
 def start(points: Floats, limit: Floats, tol: float, allowance: int) -> tuple[Floats, int]:
     """Feasible multipliers β close to the optimum, and the number of Newton steps taken."""
     labels, costs = np.sign(limit), np.abs(limit)
     weights, shortfall = np.zeros(points.shape[1]), np.ones(len(points))
     band, steps = 2.0, 0
-    while steps < allowance:
+    while steps < min(allowance, _MOST_STEPS):
         threads.checkpoint()
         steps += 1
         move, shift = _newton(points, limit, weights, shortfall, band)
         gains = labels * (points @ move + shift)
-        length = _line_search(weights @ move, move @ move, costs, shortfall, gains, band)
+        slope, curvature = float(weights @ move), float(move @ move)
+        length = _line_search(slope, curvature, costs, shortfall, gains, band)
         if not np.isfinite(length * gains).all():
             break
         before = _pieces(shortfall, band)
@@ -52,7 +55,7 @@ def start(points: Floats, limit: Floats, tol: float, allowance: int) -> tuple[Fl
     return _balanced(limit * np.clip(shortfall / band, 0, 1), limit), steps
 
 
-def _pieces(shortfall: Floats, band: float) -> np.ndarray:
+def _pieces(shortfall: Floats, band: float) -> Array:
     return (shortfall > 0).view(np.int8) + (shortfall >= band).view(np.int8)
 
 
@@ -72,7 +75,7 @@ def _newton(
         block *= np.sqrt(np.abs(limit[rows, None]) / band)
         hessian += block.T @ block
     hessian[np.diag_indices_from(hessian)] *= 1 + 1e-13  # never singular, whatever the rounding
-    move = np.linalg.solve(hessian, descent)
+    move: Array = np.linalg.solve(hessian, descent)
     return move[:-1], move[-1]
 
 
@@ -86,7 +89,7 @@ def _line_search(
         share = np.clip(position - length * speed, 0, 1)
         here = slope + length * curvature - pulls @ share
         low, high = (length, high) if here < 0 else (low, length)
-        guess = length - here / (curvature + (pulls * ((share > 0) & (share < 1))) @ speed)
+        guess = float(length - here / (curvature + (pulls * ((share > 0) & (share < 1))) @ speed))
         if abs(guess - length) <= 1e-3 * length:
             return guess
         length = guess if low < guess < high else min((low + high) / 2, 4 * length)

@@ -3,13 +3,13 @@
 import numpy as np
 
 from workings import threads
-from workings.arrays import Array, Floats, Ints
+from workings.arrays import Array, Bools, Floats, Ints
 from workings.jit import reordered_kernel
 from workings.svm import dense
 from workings.svm.gram import TILE, WIDE, Gram, Side
 from workings.svm.memory import carve
 
-_LARGEST_BLOCK = 6000
+_LARGEST_BLOCK = 1600  # rows; a larger matrix leaves the processor's cache, and steps slow down
 
 
 class KernelRows:
@@ -17,7 +17,10 @@ class KernelRows:
 
     def __init__(self, gram: Gram, side: Side, memory: Floats) -> None:
         self.gram, self.exact, self.single = gram, side, gram.has_single
-        self.caches = gram.width(side) >= WIDE and not gram.is_planar
+        self.wide = gram.width(side) >= WIDE
+        self.requests = np.zeros(side.count, np.int64)
+        # A stored row is not worth a copy, and a linear kernel's rows are never needed.
+        self.caches = gram.stored is None and not gram.is_planar
         fitting = dense.rows_within(len(memory) // (3 if self.caches else 1))
         self.largest_block = min(fitting, _LARGEST_BLOCK, side.count)
         self.for_block, self.for_cache = np.split(memory, [dense.entries_for(self.largest_block)])
@@ -41,17 +44,22 @@ class KernelRows:
         self.slot_of, self.row_in = np.full(side.count, -1), np.full(slots, -1)
         self.last_used, self.clock = np.zeros(slots, np.int64), 0
 
-    def noise(self, beta: Floats) -> float:
-        """About how far rounding may have moved a gradient."""
-        if self.single:  # independent errors, each in proportion to the terms of its exponent
-            errors = beta * (1 - 4 * self.gram.kernel.gamma * self.exact.offsets)
-            return float(np.finfo(np.float32).eps * np.sqrt(errors @ errors))
-        return dense.EPSILON * float(np.abs(beta) @ self.lengths * self.lengths.max() + 1)
+    def noise(self, beta: Floats, unsettled: Bools) -> float:
+        """About how far rounding may have moved the gradients of the unsettled rows."""
+        if self.single:
+            return self.noise_in_single(beta)
+        longest = (self.lengths * unsettled).max()
+        return dense.EPSILON * float(np.abs(beta) @ self.lengths * longest + 1)
+
+    def noise_in_single(self, beta: Floats) -> float:
+        """Each rbf value has its own error, in proportion to the terms of its exponent."""
+        errors = beta * (1 - 4 * self.gram.kernel.gamma * self.exact.offsets)
+        return float(np.finfo(np.float32).eps * np.sqrt(errors @ errors))
 
     def space(self, rows: Ints) -> dense.Space:
         """Room to solve for some rows, with their kernel matrix filled in."""
         space = dense.Space.within(self.for_block, len(rows))
-        if not len(self.cache):
+        if not (self.wide and len(self.cache)):
             self.gram.square(self.exact.take(rows), space.whole.matrix)
             return space
         slots = self.slot_of[rows]
@@ -70,11 +78,17 @@ class KernelRows:
             self._subtract(rows[start:stop], times[start:stop], total)
 
     def _subtract(self, rows: Ints, times: Floats, total: Floats) -> None:
+        """Threads take spans of columns, so each entry is summed in one fixed order."""
         held = self.slot_of[rows] >= 0
-        old_slots, old_times, new_times = self.slot_of[rows[held]], times[held], times[~held]
-        new, new_slots = self.side.take(rows[~held]), self._admit(rows[~held], old_slots)
-        width = 512 if self.caches else 1024
-        height = 1024 if self.caches else TILE // width
+        old_slots, old_times = self.slot_of[rows[held]], times[held]
+        # A narrow row is so cheap that it earns a place only by being asked for again and again.
+        self.requests[rows] += 1
+        missing = np.flatnonzero(~held)
+        missing = missing[np.argsort(-self.requests[rows[missing]], kind="stable")]
+        worthy = rows[missing][self.requests[rows[missing]] >= (1 if self.wide else 3)]
+        new, new_times = self.side.take(rows[missing]), times[missing]
+        new_slots = self._admit(worthy, old_slots)
+        width, height = (512, 1024) if self.wide else (1024, TILE // 1024)
         parts = [slice(*span) for span in threads.spans(new.count, height)]
         sides, lines = [new.take(part) for part in parts], np.arange(height)
 

@@ -10,17 +10,19 @@ can fall. The optimum has no positive gap; like LIBSVM, we stop when it is under
 moves the two rows chosen by the second-order rule of Fan, Chen and Lin (JMLR 6, 2005).
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from workings.arrays import Array, Floats
 from workings.jit import inline, step
 
-RISES, FALLS = 1, 2
+RISES, FALLS, ABSENT = 1, 2, 4  # the last marks a matrix row that `lazy` has not yet filled in
 MAX_ROWS = 0xFFFF  # a row number must fit in the low bits of a rank
 NO_ROW = -(2**63)
 _FLAT = 1e-13  # a curvature below this share of the diagonal is rounding: run to a bound
+# Also makes a constant a plain integer: Numba would compile a callee again for each literal.
+signed: Any = np.int64
 ON_BOUND = 1e-13  # a multiplier this close to a bound, relative to C, is on it
 
 
@@ -48,8 +50,13 @@ def rank(value: float, row: int) -> int:
 
     The largest of these is an argmax, and unlike the plain one it compiles to SIMD.
     """
-    bits = np.float64(value).view(np.int64)
-    return ((bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)) & ~MAX_ROWS) | np.int64(row)  # type: ignore[return-value]
+    bits = _bits(value)
+    return ((bits ^ ((bits >> 63) & 0x7FFFFFFFFFFFFFFF)) & ~MAX_ROWS) | signed(row)
+
+
+@inline
+def _bits(value: float) -> Any:
+    return np.float64(value).view(np.int64)
 
 
 @inline
@@ -93,11 +100,16 @@ def extremes(problem: Problem) -> tuple[int, int]:
 
 
 @step
-def optimise(problem: Problem, tol: float, allowance: int) -> int:
-    """Take steps until the gap is under `tol` or the allowance is spent; return how many."""
+def optimise(problem: Problem, tol: float, allowance: int) -> tuple[int, int]:
+    """Take steps until the gap is under `tol`, the allowance is spent or a row is absent.
+
+    Returns the number of steps, and that row or -1.
+    """
     matrix, spans, diagonal, limit, beta, gradient, moves = problem
     i = extremes(problem)[0]
     for taken in range(allowance):
+        if moves[i] & ABSENT:
+            return taken, i
         # The partner j promises the largest gain, slope² / curvature.
         top, own = gradient[i], diagonal[i]
         flat, best, widest = max(_FLAT * abs(own), 1e-100), 0, 0
@@ -108,11 +120,13 @@ def optimise(problem: Problem, tol: float, allowance: int) -> int:
                 curvature = own + diagonal[k] - 2 * matrix[i, k]
                 gain = slope * slope / (curvature if curvature > flat else flat)
                 # Floats that are not negative sort as their bits do.
-                best = max(best, (np.float64(gain).view(np.int64) & ~MAX_ROWS) | np.int64(k))
-                widest = max(widest, np.float64(slope).view(np.int64))
+                best = max(best, (_bits(gain) & ~MAX_ROWS) | signed(k))
+                widest = max(widest, _bits(slope))
         if not np.int64(widest).view(np.float64) >= tol:
-            return taken
+            return taken, -1
         j = best & MAX_ROWS
+        if moves[j] & ABSENT:
+            return taken, j
 
         length = (top - gradient[j]) / max(own + diagonal[j] - 2 * matrix[i, j], flat)
         length = min(length, min(room(beta[i], limit[i], 1.0), room(beta[j], limit[j], -1.0)))
@@ -127,4 +141,4 @@ def optimise(problem: Problem, tol: float, allowance: int) -> int:
                 rising = rank(gradient[k], k)
                 best = max(best, rising if moves[k] & RISES else NO_ROW)
         i = best & MAX_ROWS
-    return allowance
+    return allowance, -1

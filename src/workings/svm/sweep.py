@@ -5,7 +5,7 @@ Along C each fit starts from the last, unless its result could depend on where i
 """
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,10 +14,11 @@ from workings import threads
 from workings.arrays import Array, Floats, Ints
 from workings.encoding import prepare
 from workings.estimator.sweep import Answer, Report, Sweep
+from workings.pairwise import frozen
 from workings.svm import primal
 from workings.svm.decision import Expansion, check_finite, class_scores, planes
 from workings.svm.fitting import ByClass, check_square
-from workings.svm.gram import WIDE, Cloud, Gram, Side, frozen, positions
+from workings.svm.gram import WIDE, Cloud, Gram, Side, positions
 from workings.svm.kernels import Kernel
 from workings.svm.memory import LEAST, entries_in, run_within
 from workings.svm.pairs import (
@@ -63,7 +64,9 @@ def sweep_cells(cells: Sequence[Any], sweep: Sweep, report: Report) -> None:
 
         # Linear chains are the longest, so they go first.
         jobs.sort(key=lambda job: job.kernel.name != "linear")
-        wanted = max(entries_wanted(max(len(job.rows) for job in jobs)), LEAST)
+        wanted = max(
+            entries_wanted(max(len(job.rows) for job in jobs), sweep.table.shape[1]), LEAST
+        )
         run_within(solve, jobs, np.empty(min(source.spare, wanted * threads.count())), wanted)
 
 
@@ -78,18 +81,30 @@ def _plan(cells: Sequence[Any], sweep: Sweep, fold: int) -> list[Job]:
     jobs: dict[tuple[Kernel, bytes], Job] = {}
     for members in weightings.values():
         by_class = ByClass(prepare(table, y, weights, cells[members[0]].class_weight))
-        rows, row_weights = train_rows[by_class.rows], by_class.data.weights[by_class.order]
-        kept = rows.tobytes()  # a class weight of zero drops rows
-        last_cost: dict[Kernel, float] = {}
+        rows, chains = train_rows[by_class.rows], defaultdict(list)
         for cell in members:
-            kernel, cost = by_class.kernel(cells[cell]), float(cells[cell].C)
+            chains[by_class.kernel(cells[cell])].append(cell)
+        for kernel, chain in chains.items():
             empty = Job(fold, kernel, rows, by_class.starts, by_class.data.classes, [], [])
-            job = jobs.setdefault((kernel, kept), empty)
-            warm = kernel in last_cost and kernel.is_convex and cells[cell].max_iter < 0
-            job.cells.append(cell)
-            job.runs.append(Run(cost * row_weights, cost / last_cost[kernel] if warm else None))
-            last_cost[kernel] = cost
+            job = jobs.setdefault((kernel, rows.tobytes()), empty)  # a zero weight drops rows
+            job.cells.extend(chain)
+            job.runs.extend(_chain([cells[cell] for cell in chain], kernel, by_class))
     return list(jobs.values())
+
+
+def _chain(models: Sequence[Any], kernel: Kernel, rows: ByClass) -> Iterator[Run]:
+    """The runs of models that differ only in C, which rises."""
+    # A precomputed kernel is not known to be convex, and max_iter may stop a fit midway.
+    warm = kernel.is_convex and kernel.name != "precomputed" and models[0].max_iter < 0
+    coldest = last = 0.0
+    for model in models:
+        cost = rows.cost(model)
+        # Growing a solution grows its rounding errors too, so a very long chain starts afresh.
+        if warm and cost < 1e10 * model.tol * coldest:
+            yield Run(cost, rows.weights, cost / last)
+        else:
+            yield Run(coldest := cost, rows.weights)
+        last = cost
 
 
 class _Source:
@@ -103,7 +118,7 @@ class _Source:
             self.stored = frozen(table.values)
             return
         self.cloud = Cloud(table.schema.one_hot(table.values))
-        self.levels = [j for j, c in enumerate(table.schema.one_hot_columns) if c[1] is not None]
+        self.levels = np.flatnonzero([c[1] is not None for c in table.schema.one_hot_columns])
         rows, columns = self.cloud.points.shape
         reused = sum(len(job.rows) ** 2 for job in jobs) > 2 * rows**2
         if columns >= WIDE and reused and rows**2 <= 0.75 * budget - LEAST:
@@ -123,12 +138,12 @@ class _Source:
         gram = Gram.over(self.cloud, job.kernel, None if tall else self.stored)
         whole = gram.side(self.cloud)
         queries = whole.take(query)
-        if self.levels and job.kernel.name == "rbf":
+        if len(self.levels) and job.kernel.name == "rbf":
             # To a plain fit, a level that it never saw is all zeros. That leaves every product
             # as it is, but takes one from each squared distance.
             points = self.cloud.points
             seen = points[np.ix_(job.rows, self.levels)].any(axis=0)
-            unseen = np.compress(~seen, self.levels)
+            unseen = self.levels[~seen]
             queries.offsets[:] += 0.5 * points[np.ix_(query, unseen)].sum(axis=1)
         return gram, whole.take(job.rows), queries
 
