@@ -90,9 +90,21 @@ def _lines(model: TreeClassifier, notes: bool) -> Iterator[str]:
         stopped += ["new"] * bool(tree.unseen_branch[node] == STOP and model.schema_.categorical[j])
         if notes and stopped:
             waiting.append(f"{indent}({' or '.join(stopped)} value: {answer})")
-        for branch in reversed(tree.branches(node)):
-            test = f"if {names[j]} {condition(branch, columns[j], write_value)}:"
+        branches = tree.branches(node)
+        for branch in reversed(branches):
+            test = f"if {names[j]} {_test(branch, branches, columns[j])}:"
             waiting += [branch.child, indent + test + (_also(branch, columns[j]) if notes else "")]
+
+
+def _test(branch: Branch, siblings: list[Branch], column: Column) -> str:
+    """A branch for all other levels is written by what it excludes."""
+    if branch.op != "in" or branch.levels:
+        return condition(branch, column, write_value)
+    if not (levels := tuple(sorted(level for other in siblings for level in other.levels))):
+        return "is not missing"
+    return ("not " if levels[1:] else "!") + condition(
+        branch._replace(levels=levels), column, write_value
+    )
 
 
 def _also(branch: Branch, column: Column) -> str:

@@ -10,11 +10,11 @@ import numpy as np
 
 QUOTED = r'"(?:[^"\\]|\\.)*"'
 _DASHES = str.maketrans("–—−", "---")
-_NUMBER = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_NUMBER = re.compile(r"[-+]?(?!0[0-9])(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?")
 # Whatever the grammar gives a meaning to.
 _SPECIAL = re.compile(
-    r"""["#,:<=>!{}≤≥≠⩽⩾≦≧∈∉“”‘’]|^['(\[]|^\s|\s$|\s\s|\b(?:or|and|in|is|not|then)\b|^missing$""",
+    r"""["#,:<=>!{}≤≥≠⩽⩾≦≧∈∉“”‘’]|^[(\[]|(?<!\w)'|^\s|\s$|\s\s|\b(?:or|and|in|is|not|then)\b|missing$""",
     re.IGNORECASE,
 )
 
