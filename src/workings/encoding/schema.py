@@ -157,14 +157,14 @@ def match_names(wanted: Sequence[str], present: Sequence[str]) -> list[int]:
         taken = set(wanted)
         for j, name in enumerate(present):
             if name not in taken:
-                loose.setdefault(_fold(name), []).append(j)
+                loose.setdefault(fold_name(name), []).append(j)
     for name in absent:
-        if len(found := loose.pop(_fold(name), [])) != 1:
+        if len(found := loose.pop(fold_name(name), [])) != 1:
             shown = ", ".join(map(repr, present[:12])) + (", ..." if len(present) > 12 else "")
             raise DataError(f"The table has no column {name!r}. Its columns are {shown}.")
         exact[name] = found[0]
     return [exact[name] for name in wanted]
 
 
-def _fold(name: str) -> str:
+def fold_name(name: str) -> str:
     return unicodedata.normalize("NFC", name).strip().casefold()

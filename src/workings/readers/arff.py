@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import islice
 from typing import Any, TextIO
 
@@ -9,6 +10,7 @@ import arff
 import polars as pl
 
 from workings.errors import DataError
+from workings.readers.dates import plainest
 from workings.readers.opened import Opened, Request, block_rows, in_sequence, parsing
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
@@ -23,20 +25,41 @@ _JAVA_FIELDS = {
 
 def open_arff(stream: TextIO, request: Request) -> Opened:
     date_formats: dict[int, str] = {}
-    with parsing("ARFF"):
-        content = arff.load(_plain_lines(stream, date_formats), return_type=arff.DENSE_GEN)
+    lines = _Lines(stream)
+    with lines.parsing():
+        content = arff.load(_plain_lines(lines, date_formats), return_type=arff.DENSE_GEN)
     schema = {
         name: pl.Float64 if kind == "NUMERIC" else pl.String for name, kind in content["attributes"]
     }
     request.check_size(1, len(schema))
-    return Opened(list(schema), in_sequence(_frames(content["data"], schema, date_formats)))
+    return Opened(list(schema), in_sequence(_frames(lines, content["data"], schema, date_formats)))
 
 
-def _plain_lines(stream: TextIO, date_formats: dict[int, str]) -> Iterator[str]:
+class _Lines:
+    """The lines of a file, counted, since liac-arff loses count when it reads lazily."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self.stream, self.count = stream, 0
+
+    def __iter__(self) -> Iterator[str]:
+        for line in self.stream:
+            self.count += 1
+            yield line
+
+    @contextmanager
+    def parsing(self) -> Iterator[None]:
+        with parsing("ARFF"):
+            try:
+                yield
+            except arff.ArffException as error:  # its own str() fails on a value with a % in it
+                raise ValueError(error.message.replace("%d", str(self.count))) from None
+
+
+def _plain_lines(lines: _Lines, date_formats: dict[int, str]) -> Iterator[str]:
     """Lines as liac-arff takes them: it knows no dates or trailing comments, and it rounds
     "integer" values, which to Weka are any numbers."""
     position = 0
-    for line in stream:
+    for line in lines:
         if "%" in line and (code := _UP_TO_COMMENT.match(line)):
             line = code[0]
         line = line.strip()
@@ -62,9 +85,9 @@ def _strftime(java: str) -> str:
 
 
 def _frames(
-    rows: Iterator[list[Any]], schema: dict[str, Any], date_formats: dict[int, str]
+    lines: _Lines, rows: Iterator[list[Any]], schema: dict[str, Any], date_formats: dict[int, str]
 ) -> Iterator[pl.DataFrame]:
-    with parsing("ARFF"):
+    with lines.parsing():
         while batch := list(islice(rows, block_rows(len(schema)))):
             frame = pl.DataFrame(batch, schema=schema, orient="row")
             dates = [_dates(frame.to_series(j), form) for j, form in date_formats.items()]
@@ -75,4 +98,4 @@ def _dates(cells: pl.Series, form: str) -> pl.Series:
     moments = cells.str.to_datetime(form, time_unit="us", strict=False).dt.replace_time_zone(None)
     if len(bad := cells.filter(moments.is_null()).drop_nulls()):
         raise DataError(f"Column {cells.name!r} has {bad[0]!r}, which is not in its date format.")
-    return moments
+    return plainest(moments)

@@ -32,7 +32,7 @@ def tidy(cuts: Iterable[Cut], heading: Heading, request: Request, place: str) ->
     """Blocks of data alone. One is held back, since only the last can end in a footer."""
     held: Cut | None = None
     for cut in cuts:
-        block = _without_headers(_without_blanks(cut.block, request), heading, request, place)
+        block = _without_headers(cut.block, heading, request, place)
         cut = Cut(block, cut.ragged)
         if held and len(block.lines) <= (request.options.skip_end or _MOST_FOOTER_ROWS):
             cut = Cut(join([held.block, block]), held.ragged | cut.ragged)
@@ -56,12 +56,18 @@ def is_blank(cells: pl.Series) -> pl.Series:
     return (cells.str.strip_chars() == "").fill_null(True)
 
 
-def _without_blanks(block: Block, request: Request) -> Block:
-    blank = pl.repeat(True, len(block.frame), eager=True)
-    for cells in sorted(block.frame, key=lambda cells: cells.dtype == pl.String):
+def blank_rows(frame: pl.DataFrame) -> pl.Series:
+    blank = pl.repeat(True, len(frame), eager=True)
+    for cells in sorted(frame, key=lambda cells: (cells.null_count(), cells.dtype == pl.String)):
         blank &= is_blank(cells)
         if not blank.any():
-            return block
+            break
+    return blank
+
+
+def without_blanks(block: Block, request: Request) -> Block:
+    if not (blank := blank_rows(block.frame)).any():
+        return block
     if not blank.is_sorted():
         request.decide("Empty rows inside the table are left out.", "note")
     return block.keep(~blank)
@@ -72,12 +78,12 @@ def _without_headers(block: Block, heading: Heading, request: Request, place: st
     names = [name for name in heading.names if name not in heading.unnamed]
     if len(names) < 2 or not any(map(is_word, names)):
         return block
+    schema = block.frame.schema
+    if any(schema[name] != pl.String for name in names):
+        return block
     same = pl.repeat(True, len(block.frame), eager=True)
     for name in names:
-        cells = block.frame[name]
-        if cells.dtype != pl.String:
-            return block
-        same &= cells.str.contains(name, literal=True).fill_null(False)
+        same &= block.frame[name].str.contains(name, literal=True).fill_null(False)
         if not same.any():
             return block
     same &= block.frame.select(

@@ -11,8 +11,11 @@ from workings.encoding.schema import Level
 from workings.errors import DataError
 from workings.readers.numbers import MANY
 from workings.readers.opened import Request
+from workings.readers.ordered import TextColumn
 
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\u200b\ufeff\u00ad]")
+# NA may be North America, so these are gaps only where a model does not know them as levels.
+_GAP_WORDS = ["NA", "N/A", "NaN", "nan", "NULL", "?"]
 _SHORT_CODE = 2  # letters; in codes such as Aa and AA the case may be the point
 
 
@@ -28,26 +31,30 @@ def composed(cells: pl.Series) -> pl.Series:
     return cells if is_ascii else cells.str.normalize("NFC")
 
 
-def merge_spellings(
-    cells: pl.Series, lines: Sequence[int], place: str, request: Request
-) -> pl.Series:
+def merge_spellings(column: TextColumn, request: Request) -> pl.Series:
     """Give values that differ only in spelling their commonest one."""
-    case = request.options.case
-    if case == "keep":
+    cells, case = column.cells, request.options.case
+    distinct = column.distinct
+    if len(kept := distinct.filter(distinct.is_in(_GAP_WORDS)).sort()):
+        request.decide(
+            f"In column {column.name!r}, {kept[0]!r} is kept as a category "
+            f"(--missing {kept[0]!r} makes it a gap).",
+            "note",
+        )
+    identifiers = len(distinct) > max(MANY, len(cells) // 2)
+    if case == "keep" or (case is None and identifiers):
         return cells
-    counts = cells.drop_nulls().rename("value").value_counts()
-    if case is None and len(counts) > max(MANY, len(cells) // 2):  # names or identifiers
+    if len(set(map(fold, distinct))) == len(distinct):
         return cells
+    counts = cells.drop_nulls().alias("value").value_counts()
     groups = defaultdict(list)
     for value, _ in sorted(counts.rows(), key=lambda row: (-row[1], row[0])):
         groups[fold(value)].append(value)
     clashes = {key: group for key, group in groups.items() if len(group) > 1}
-    if not clashes:
-        return cells
     usual, odd, *_ = next(iter(clashes.values()))
     found = (
-        f"Column {cells.name!r} has values that differ only in letter case or punctuation, such "
-        f"as {usual!r} and {odd!r} ({place} {lines[(cells == odd).arg_true()[0]]})"
+        f"Column {column.name!r} has values that differ only in letter case or punctuation, such "
+        f"as {usual!r} and {column.first(pl.Series([odd]))}"
     )
     if case is None and max(map(len, clashes)) <= _SHORT_CODE:
         raise DataError(f"{found}. Give --case merge if they mean the same, or else --case keep.")
@@ -55,39 +62,34 @@ def merge_spellings(
     return cells.replace({other: group[0] for group in clashes.values() for other in group[1:]})
 
 
-def point_out_gap_words(cells: pl.Series, request: Request) -> None:
-    """NA may be North America, so among categories it is kept, and the user is told."""
-    if len(found := cells.filter(cells.is_in(["NA", "N/A", "NaN", "nan", "NULL", "?"]))):
-        request.decide(
-            f"In column {cells.name!r}, {found[0]!r} is kept as a category "
-            f"(--missing {found[0]!r} makes it a gap).",
-            "note",
-        )
-
-
 class KnownLevels:
     """Respells new values as the levels that a model knows."""
 
-    def __init__(self, levels: Sequence[Level], loosely: bool) -> None:
-        self.loosely = loosely
+    def __init__(self, levels: Sequence[Level], loosely: bool, request: Request) -> None:
+        self.request, self.told = request, False
         self.exact = {str(level) for level in levels}
         self.tidied = {normalize("NFC", level).strip(): level for level in sorted(self.exact)}
         groups = defaultdict(list)
-        for level in self.exact:
+        for level in self.exact if loosely else ():
             groups[self._key(level)].append(level)
         self.folded = {key: group[0] for key, group in groups.items() if len(group) == 1}
 
-    def respell(self, cells: pl.Series) -> tuple[pl.Series, str | None]:
-        """The respelt cells, and the first value that the model has not seen, if any."""
-        changes, unseen = {}, None
-        for value in cells.drop_nulls().unique(maintain_order=True):
-            if value not in self.exact:
-                loose = self.folded.get(self._key(value)) if self.loosely else None
-                if known := self.tidied.get(value, loose):
-                    changes[value] = known
-                else:
-                    unseen = unseen or value
-        return (cells.replace(changes) if changes else cells), unseen
+    def respell(self, column: TextColumn) -> pl.Series:
+        changes: dict[str, str | None] = {}
+        for value in column.distinct.sort():
+            if value in self.exact:
+                continue
+            if known := self.tidied.get(value) or self.folded.get(self._key(value)):
+                changes[value] = known
+            elif column.is_target:
+                continue
+            elif value in _GAP_WORDS:
+                changes[value] = None
+            elif not self.told:
+                self.told, where = True, column.first(pl.Series([value]))
+                new = f"Column {column.name!r} has values new to the model, such as {where}."
+                self.request.decide(new, "note")
+        return column.cells.replace(changes) if changes else column.cells
 
     @staticmethod
     def _key(value: str) -> str:

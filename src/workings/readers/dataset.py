@@ -14,7 +14,7 @@ from workings.readers.columns import Converter, resolve
 from workings.readers.formats import open_source
 from workings.readers.labels import as_labels, label_column, read_labels
 from workings.readers.layout import Layout, find_name
-from workings.readers.opened import Block, Opened, Request
+from workings.readers.opened import Block, Opened, Request, plain_name
 from workings.readers.options import ReadOptions
 from workings.readers.source import locate
 from workings.readers.table import convert, gather, is_empty
@@ -173,7 +173,9 @@ def match_columns(
 
 
 def in_model_terms(frame: pl.DataFrame, features: dict[str, Column]) -> pl.DataFrame:
-    return pl.DataFrame([frame[name].alias(column.name) for name, column in features.items()])
+    return pl.DataFrame(
+        [frame[name].alias(plain_name(column.name)) for name, column in features.items()]
+    )
 
 
 def _named(name: str, present: list[str]) -> str:
@@ -195,7 +197,8 @@ def _labelled_rows(
 
 def _conventions(converter: Converter, columns: tuple[str, ...], target: str) -> Layout:
     options = converter.request.options
-    marks, orders = set(converter.marks.values()), set(converter.orders.values())
+    found = converter.conventions
+    marks, orders = set(found.marks.values()), set(found.orders.values())
     return Layout(
         target=target,
         columns=columns,
@@ -205,5 +208,5 @@ def _conventions(converter: Converter, columns: tuple[str, ...], target: str) ->
         dates=orders.pop() if len(orders) == 1 else options.dates,
         case=options.case,
         missing=options.missing,
-        units=converter.units,
+        units=found.units,
     )

@@ -14,6 +14,7 @@ def to_moments(values: pl.Series, order: DateOrder) -> pl.Series:
     if values.str.contains(_ISO).all():  # timestamps are many, and this way is ten times faster
         plain = values.str.replace("T", " ", literal=True)
         return plain.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False)
+    values = values.str.replace("^([0-9]{4})([0-9]{2})([0-9]{2})$", "$1-$2-$3")
     moments = pl.repeat(None, len(values), dtype=pl.Datetime("us"), eager=True)
     for pattern in DATES:
         if values.str.contains(pattern).any():
@@ -22,6 +23,12 @@ def to_moments(values: pl.Series, order: DateOrder) -> pl.Series:
                 parts = parts.rename({"day": "month", "month": "day"})
             moments = moments.fill_null(parts.select(_date() + _time()).to_series())
     return moments
+
+
+def are_versions(values: pl.Series) -> bool:
+    """Whether these are such as 1.2.10: a date with points has a full year or padded parts."""
+    loose = values.str.contains(r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}$")
+    return bool(loose.any() and not values.str.contains("[0-9]{4}").any())
 
 
 def plainest(moments: pl.Series) -> pl.Series:

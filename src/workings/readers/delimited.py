@@ -1,27 +1,22 @@
-"""CSV, TSV and space-aligned text, a few megabytes at a time.
+"""CSV, TSV and space-aligned text, a few megabytes at a time."""
 
-Python's `csv` module defines how a line is split. A block that is regular, as nearly all are,
-goes to polars instead, which gives the same cells and parses the plain decimals as it goes.
-"""
-
+import re
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
 from typing import TextIO
 
-import numpy as np
-import polars as pl
-
+from workings.encoding.schema import fold_name
 from workings.errors import DataError
-from workings.readers.body import Cut, tidy
+from workings.readers.body import tidy
 from workings.readers.decoding import undecodable
-from workings.readers.dialect import MAX_LINE, Dialect, find_dialect
+from workings.readers.dialect import MAX_LINE, find_dialect
 from workings.readers.heading import HEAD_ROWS, Heading, Row, enough_rows, find_heading
-from workings.readers.layout import find_name
-from workings.readers.numbers import plain_numbers
-from workings.readers.opened import Block, Opened, Request
-from workings.readers.spelling import proven_mark
+from workings.readers.opened import Opened, Request
+from workings.readers.options import Mark
+from workings.readers.spelling import GAPS, proven_mark
+from workings.readers.splitting import Numeric, Splitter
 
+_WHOLE = re.compile("-?(?:0|[1-9][0-9]{0,14})")
 BLOCK_CHARACTERS = 1 << 23
 _HEAD_CHARACTERS = 1 << 16
 _LONGEST_QUOTE = 1 << 20
@@ -29,7 +24,8 @@ _LONGEST_QUOTE = 1 << 20
 
 def open_delimited(stream: TextIO, path: Path, request: Request) -> Opened:
     skip = request.options.skip or 0
-    head, rows = _read_head(stream, skip), []
+    head = _read_head(stream, skip)
+    rows: list[Row] = []
     dialect = find_dialect("\n".join(head.split("\n")[:HEAD_ROWS]), request.options.separator)
     head += _finish_record(stream, head, dialect.quote)
     for line, cells in dialect.records(dialect.delimited(head), skip + 1):
@@ -44,7 +40,8 @@ def open_delimited(stream: TextIO, path: Path, request: Request) -> Opened:
     # An estimate from the first lines, halved so that it refuses only what is surely too large.
     request.check_size(path.stat().st_size / len(head) * head.count("\n") / 2, len(heading.names))
     first = heading.body[0].line
-    splitter = _Splitter(dialect, heading, _decimal_columns(heading, request), first)
+    numeric = _numeric_columns(heading, request)
+    splitter = Splitter(dialect, heading, numeric, request)
     texts = _texts(stream, head.split("\n", first - skip - 1)[-1], dialect.quote)
     return Opened(
         heading.names,
@@ -53,7 +50,7 @@ def open_delimited(stream: TextIO, path: Path, request: Request) -> Opened:
         declared=False,
         place="line",
         separator=dialect.separator,
-        pointed=frozenset(splitter.decimals),
+        marks={name: mark for name, mark in numeric.marks.items() if mark},
         unnamed=frozenset(heading.unnamed),
     )
 
@@ -92,114 +89,33 @@ def _texts(stream: TextIO, text: str, quote: str) -> Iterator[str]:
     """The rest of the file in whole records, beginning with `text`."""
     try:
         while text := text + stream.read(BLOCK_CHARACTERS) + _line(stream):
-            yield (text + _finish_record(stream, text, quote)).removesuffix("\x1a")
+            yield text + _finish_record(stream, text, quote)
             text = ""
     except UnicodeError as error:
         raise undecodable(error) from None
 
 
-def _decimal_columns(heading: Heading, request: Request) -> list[str]:
-    """The columns whose first rows prove them to be numbers with a decimal point."""
+def _numeric_columns(heading: Heading, request: Request) -> Numeric:
+    """The columns whose first rows are bare numbers that can be read in only one way."""
     options, layout = request.options, request.layout
-    if options.decimal == ",":
-        return []
     spelt = [*options.category, *options.date, *options.drop, *request.as_typed]
     if layout is not None:
         spelt += [column.name for column in layout.features if column.kind != "number"]
         if any(isinstance(label, str) for label in layout.classes):
             spelt.append(layout.target or heading.names[-1])
         if spelt and not (heading.named and layout.named):  # no telling yet which they are
-            return []
-    parts = chain(spelt, *(name.split(",") for name in spelt))
-    excluded = {find_name(part, heading.names) for part in parts}
-    return [
-        name
-        for j, name in enumerate(heading.names[: heading.width])
-        if name not in excluded
-        and proven_mark(row.cells[j] for row in heading.body if j < len(row.cells)) == "."
-    ]
-
-
-class _Splitter:
-    """Cuts consecutive stretches of text into cells, counting lines."""
-
-    def __init__(self, dialect: Dialect, heading: Heading, decimals: list[str], line: int) -> None:
-        self.dialect, self.heading, self.decimals, self.line = dialect, heading, decimals, line
-        self.as_text = dict.fromkeys(heading.names, pl.String)
-        self.parse_decimals = bool(decimals)
-
-    def split(self, text: str) -> Cut:
-        text = self.dialect.delimited(text)
-        return self._split_regular(text) or self._split_any(text)
-
-    def _split_regular(self, text: str) -> Cut | None:
-        dialect = self.dialect
-        quoted = dialect.quote in text
-        if dialect.escape or (quoted and f"{dialect.delimiter} {dialect.quote}" in text):
-            return None
-        data = text.encode(errors="replace")
-        if (frame := self._parse(data)) is None:
-            return None
-        heights = np.ones(len(frame), np.int64)
-        words = [cells for cells in frame if cells.dtype == pl.String] if quoted else []
-        if words and text.count("\n") + (not text.endswith("\n")) != len(frame):
-            heights += sum(_occurrences(cells, "\n") for cells in words)
-        if any(cells.str.contains(dialect.quote, literal=True).any() for cells in words):
-            return None  # only the csv module is trusted with a quote inside a value
-        if frame.to_series(-1).has_nulls() and not self._all_full(text, data, frame, words):
-            return None
-        lines = self.line + np.cumsum(heights) - heights
-        self.line += int(heights.sum())
-        return Cut(Block(self._with_decimals(frame), lines), {})
-
-    def _parse(self, data: bytes) -> pl.DataFrame | None:
-        floats = dict.fromkeys(self.decimals if self.parse_decimals else (), pl.Float64)
-        try:
-            return pl.read_csv(
-                data,
-                has_header=False,
-                schema=self.as_text | floats,
-                separator=self.dialect.delimiter,
-                quote_char=self.dialect.quote,
-            )
-        except pl.exceptions.PolarsError:
-            self.parse_decimals = False  # a word such as NA is among them
-            return self._parse(data) if floats else None
-
-    def _all_full(
-        self, text: str, data: bytes, frame: pl.DataFrame, words: list[pl.Series]
-    ) -> bool:
-        """polars pads a short row with gaps, so count the separators."""
-        delimiter = self.dialect.delimiter
-        found = np.count_nonzero(np.frombuffer(data, np.uint8) == ord(delimiter))
-        found -= sum(int(_occurrences(cells, delimiter).sum()) for cells in words)
-        if found == len(frame) * (frame.width - 1):
-            return True
-        empty = text.removesuffix("\n").split("\n").count("")
-        return not words and found == (len(frame) - empty) * (frame.width - 1)
-
-    def _split_any(self, text: str) -> Cut:
-        least, most = self.heading.width, len(self.heading.names)
-        lines, rows, ragged = [], [], {}
-        for line, cells in self.dialect.records(text, self.line):
-            if len(cells) != most:
-                if len(cells) < least or "".join(cells[most:]).strip():
-                    ragged[line] = len(cells)
-                kept = cells[:most] if "".join(cells[:most]).strip() else cells[-most:]
-                cells = kept + [""] * (most - len(cells))
-            lines.append(line)
-            rows.append(cells)
-        self.line += text.count("\n")
-        columns = zip(*rows, strict=True)
-        frame = pl.DataFrame(dict(zip(self.as_text, columns, strict=True)), schema=self.as_text)
-        return Cut(Block(self._with_decimals(frame[:-1]), np.array(lines[:-1], np.int64)), ragged)
-
-    def _with_decimals(self, frame: pl.DataFrame) -> pl.DataFrame:
-        """Numbers take less room than their text, so convert them before blocks pile up."""
-        texts = [frame[name] for name in self.decimals if frame[name].dtype == pl.String]
-        numbers = [plain_numbers(cells, ".") for cells in texts]
-        return frame.with_columns(column for column in numbers if column is not None)
-
-
-def _occurrences(cells: pl.Series, character: str) -> np.ndarray:
-    return cells.str.count_matches(character, literal=True).fill_null(0).to_numpy()
+            return Numeric({}, [])
+    excluded = {fold_name(part) for name in spelt for part in (name, *name.split(","))}
+    marks: dict[str, Mark | None] = {}
+    gap_words: set[str] = set()
+    for j, name in enumerate(heading.names[: heading.width]):
+        cells = {row.cells[j] for row in heading.body if j < len(row.cells)} - {""}
+        gaps = {cell for cell in cells if cell.lower() in GAPS}
+        if fold_name(name) in excluded or not (filled := cells - gaps):
+            continue
+        if all(map(_WHOLE.fullmatch, filled)):
+            marks[name] = None
+        elif (mark := proven_mark(filled)) and options.decimal in (None, mark):
+            marks[name] = mark
+        gap_words |= gaps if name in marks else set()
+    return Numeric(marks, sorted(gap_words))

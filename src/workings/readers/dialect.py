@@ -63,8 +63,10 @@ class Dialect:
         start = 0
         try:
             for cells in reader:
-                if reader.line_num == len(lines) and cells:
-                    raise csv.Error("a quote is never closed")
+                if reader.line_num == len(lines):
+                    if cells:
+                        raise csv.Error("a quote is never closed")
+                    return
                 if reader.line_num > start + 1:
                     self._check_closed("".join(lines[start : reader.line_num]))
                 yield first_line + start, cells
@@ -108,7 +110,7 @@ def _separator(head: str, lines: list[str]) -> str:
     if len(common) > 1:
         import clevercsv
 
-        found = clevercsv.Detector().detect(head[:20_000], delimiters=common)
+        found = clevercsv.Detector().detect(head[:20_000].replace("\0", ""), delimiters=common)
         return found.delimiter if found and found.delimiter else max(common, key=counts.__getitem__)
     if common == [","] and spaced:  # the commas may all be decimal marks
         tokens = [token for line in lines for token in line.split() if "," in token]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from workings.errors import DataError, SettingError
 from workings.readers.decoding import open_text, undecodable
-from workings.readers.opened import Opened, Request, parsing
+from workings.readers.opened import Opened, Request, parsing, plain_name
 from workings.readers.source import Source, on_disk
 
 _GRID_FLAGS = ("header", "skip", "skip_end")
@@ -32,7 +32,10 @@ def open_source(source: Source, request: Request) -> Iterator[Opened]:
     """The file's columns and blocks. A refusal inside the block gets the file's name."""
     try:
         with ExitStack() as stack:
-            yield _open(source, request, stack)
+            opened = _open(source, request, stack)
+            if odd := [name for name in opened.names if name != plain_name(name)]:
+                raise DataError(f"Rename the column {odd[0]!r}: polars takes it for a pattern.")
+            yield opened
     except UnicodeError as error:
         raise DataError(f"{source.name}: {undecodable(error)}") from None
     except DataError as error:
@@ -99,5 +102,5 @@ def _check_flags(request: Request, form: str, allowed: tuple[str, ...]) -> None:
     """An option is honoured or refused. One that was meant for a training file may stay."""
     for name in (*_GRID_FLAGS, "separator", "encoding"):
         unused = name not in allowed and getattr(request.options, name) is not None
-        if unused and request.layout is None:
+        if unused and request.layout is None and not request.as_column:
             raise SettingError(f"--{name.replace('_', '-')} does not apply to {form}.")

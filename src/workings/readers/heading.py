@@ -12,7 +12,7 @@ from typing import NamedTuple
 from unicodedata import normalize
 
 from workings.errors import DataError
-from workings.readers.opened import Request, numbered
+from workings.readers.opened import Request, numbered, plain_name
 from workings.readers.spelling import is_value, is_word
 
 HEAD_ROWS, HEAD_CELLS, LEAST_HEAD_ROWS = 200, 10_000, 25
@@ -165,10 +165,11 @@ class _Top:
             return next(i for i, row in enumerate(self.rows) if self.is_broad(row))
         return max(candidates[: 2 * _MOST_DETAIL_ROWS], key=self._fitness, default=None)
 
-    def _fitness(self, i: int) -> tuple[bool, bool, int]:
+    def _fitness(self, i: int) -> tuple[bool, bool, int, int]:
         row = self.rows[i]
         names = set(row.cells) - {""}
-        return row.reach <= self.length, not self.votes(row)[2], len(names)
+        blank_lines_above = row.line - i
+        return row.reach <= self.length, not self.votes(row)[2], len(names), blank_lines_above
 
     def _names_features(self, row: Row) -> bool:
         if self.layout is None or not self.layout.named:
@@ -216,6 +217,7 @@ class _Top:
 
 def _name_columns(header: Row, body: list[Row], request: Request) -> Heading:
     cells = [" ".join(normalize("NFC", cell).lstrip("\ufeff").split()) for cell in header.cells]
+    cells = list(map(plain_name, cells))
     cells[0] = cells[0].removeprefix("# ") if cells[0].count(" ") == 1 else cells[0]
     reach = median_high(row.reach for row in body)
     if reach == len(cells) + 1 and len({row.cells[0] for row in body}) == len(body) > 1:

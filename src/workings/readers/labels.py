@@ -1,6 +1,7 @@
 """The target's values, from a column or from a file of their own."""
 
 import os
+from contextlib import nullcontext
 from dataclasses import replace
 
 import polars as pl
@@ -13,7 +14,7 @@ from workings.readers.formats import open_source
 from workings.readers.layout import Layout
 from workings.readers.opened import Block, Opened, Request
 from workings.readers.options import ReadOptions
-from workings.readers.source import Source, locate
+from workings.readers.source import Source, locate, on_disk
 from workings.readers.table import gather
 
 
@@ -44,20 +45,17 @@ def read_labels(
     source = locate(labels)
     if data.part and data.path and source.path and not source.path.exists():
         source = Source(f"{data.path}:{os.fspath(labels)}", data.path, os.fspath(labels))
-    given = outer.options
-    options = ReadOptions(missing=given.missing, case=given.case)
-    request = Request(options, as_column=True)
-    with open_source(source, request) as opened:
-        block = gather(opened, request)
-    # The number of rows settles what one column alone leaves in doubt.
-    found = len(block.lines)
-    header = not opened.named if found == rows + (-1 if opened.named else 1) else None
-    phrases = opened.separator == " " and found > 1 and column is None
-    if source.path and not opened.declared and (header is not None or phrases):
+    options = ReadOptions(missing=outer.options.missing, case=outer.options.case)
+    with on_disk(source) if source.path or not source.part else nullcontext() as path:
+        source = source._replace(path=path)
+        # One column says little about a header; the number of rows says more.
+        opened, block = _read(source, Request(replace(options, header=False), as_column=True))
+        phrases = opened.separator == " " and len(block.lines) > 1 and column is None
+        header = None if len(block.lines) > rows or column else False
         options = replace(options, header=header, separator="\t" if phrases else None)
         request = Request(options, as_column=True)
-        with open_source(source, request) as opened:
-            block = gather(opened, request)
+        if not opened.declared:
+            opened, block = _read(source, request)
     try:
         cells = _one_column(block, opened, column, replace(request, layout=outer.layout))
         if len(cells) != rows:
@@ -67,6 +65,11 @@ def read_labels(
     outer.decisions.update({d: None for d in request.decisions if d.level == "warning"})
     outer.decide(f"The labels are from {source.name}.")
     return cells if opened.named else cells.alias("label")
+
+
+def _read(source: Source, request: Request) -> tuple[Opened, Block]:
+    with open_source(source, request) as opened:
+        return opened, gather(opened, request)
 
 
 def _one_column(block: Block, opened: Opened, column: str | None, request: Request) -> pl.Series:

@@ -8,7 +8,6 @@ from workings.readers.options import Mark
 from workings.readers.spelling import CURRENCY, GAPS, NUMBER
 
 MANY = 20  # more distinct numbers than this are measurements, not codes
-LEADING_ZERO = "^0[0-9]+$"
 _UNIT = rf"^[-+]?([A-Z]{{0,2}}{CURRENCY})|[0-9]\s?({CURRENCY}|%|[°\p{{L}}][\p{{L}}/²³]{{0,9}})$"
 
 
@@ -64,9 +63,19 @@ def to_numbers(values: pl.Series, mark: Mark) -> pl.Series:
     return whole if whole.null_count() == digits.null_count() else digits.cast(pl.Float64)
 
 
-def is_code(values: pl.Series) -> bool:
-    """Whether whole numbers would lose something as numbers: leading zeros, or digits."""
-    return bool(
-        values.str.contains(LEADING_ZERO + "|^[0-9]{20,}$").any()
-        and not values.str.contains("^[-+]?[0-9]*[.,][0-9]").any()
-    )
+def zero_padded(text: pl.Expr) -> pl.Expr:
+    """Whether any of these whole numbers has a leading zero."""
+    return (text.str.starts_with("0") & (text.str.len_bytes() > 1)).any()
+
+
+def is_code(values: pl.Series, among_words: bool = False) -> bool:
+    """Whether whole numbers would lose something as numbers: leading zeros, or digits.
+
+    Beside words, one padded number may be a slip, so there they must be a tenth of the values.
+    """
+    lossy = values.str.contains("^0[0-9]+$")
+    if (long := values.str.contains("^[0-9]{19,}$")).any():
+        lossy |= long & values.cast(pl.Int64, strict=False).is_null()
+    if lossy.sum() <= (len(values) // 10 if among_words else 0):
+        return False
+    return not values.str.contains("^[-+]?[0-9]*[.,][0-9]").any()

@@ -1,6 +1,6 @@
 """What every format's reader hands on: column names, then rows in blocks."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -11,7 +11,7 @@ import polars as pl
 from workings.arrays import Ints
 from workings.errors import DataError, WorkingsError
 from workings.readers.layout import Layout
-from workings.readers.options import ReadOptions
+from workings.readers.options import Mark, ReadOptions
 
 MAX_CELLS = 500_000_000
 MAX_COLUMNS = 100_000
@@ -74,9 +74,14 @@ class Opened:
     declared: bool = True  # the file states its types, so text is text
     place: str = "row"  # what `Block.lines` counts
     separator: str | None = None
-    pointed: frozenset[str] = frozenset()  # columns known to be numbers with a decimal point
+    marks: Mapping[str, Mark] = field(default_factory=dict)  # of columns known to be decimals
     unnamed: frozenset[str] = frozenset()  # columns with a made-up name, left out if empty
     target: str | None = None
+
+
+def plain_name(name: str) -> str:
+    """polars takes "*" and "^...$" for patterns. With a space after it, a name still matches."""
+    return f"{name} " if name == "*" or (name.startswith("^") and name.endswith("$")) else name
 
 
 def numbered(width: int) -> list[str]:

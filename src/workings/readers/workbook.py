@@ -14,7 +14,7 @@ import polars as pl
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from workings.errors import DataError
-from workings.readers.body import Cut, tidy
+from workings.readers.body import Cut, tidy, without_blanks
 from workings.readers.heading import Row, enough_rows, find_heading
 from workings.readers.opened import Block, Opened, Request, parsing
 from workings.readers.source import Source, choose_part
@@ -38,28 +38,28 @@ def open_workbook(path: Path, source: Source, request: Request) -> Opened:
     first = heading.body[0].line
     columns = dict(zip(heading.names, zip(*grid[first - 1 :], strict=True), strict=True))
     frame = pl.DataFrame({name: list(map(_spell, cells)) for name, cells in columns.items()})
-    cut = Cut(Block(frame, np.arange(first, len(grid) + 1)), {})
+    cut = Cut(without_blanks(Block(frame, np.arange(first, len(grid) + 1)), request), {})
     return Opened(
         heading.names,
         tidy([cut], heading, request, "row"),
         named=heading.named,
         declared=False,
-        pointed=frozenset(name for name, cells in columns.items() if _has_decimals(cells)),
+        marks={name: "." for name, cells in columns.items() if _has_decimals(cells)},
         unnamed=frozenset(heading.unnamed),
     )
 
 
 def _read_sheet(book: CalamineWorkbook, source: Source, request: Request) -> list[list[Any]]:
     """The named sheet, or the first visible one that has a table, from cell A1."""
-    names = book.sheet_names
+    names, load = book.sheet_names, partial(book.get_sheet_by_name, load_merged_cells=False)
     if source.part is not None:
         name = choose_part(source.part, names, "sheet", str(source.path))
-        sheet = book.get_sheet_by_name(name)
+        sheet = load(name)
     else:
         shown = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets: Iterator[Any] = map(book.get_sheet_by_name, shown)
+        sheets: Iterator[Any] = map(load, shown)
         table = next((s for s in sheets if s.height > 1 and s.width > 1), None)
-        sheet = table or book.get_sheet_by_name((shown or names)[0])
+        sheet = table or load((shown or names)[0])
         if len(names) > 1:
             others = ", ".join(repr(name) for name in names if name != sheet.name)
             request.decide(

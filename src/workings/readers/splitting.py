@@ -1,0 +1,149 @@
+"""Cut stretches of text into cells.
+
+Python's `csv` module defines how a line is split. A stretch that is regular, as nearly all are,
+goes to polars instead, which gives the same cells and parses bare numbers as it goes.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from workings.arrays import Ints
+from workings.readers.body import Cut, blank_rows, without_blanks
+from workings.readers.dialect import Dialect
+from workings.readers.heading import Heading
+from workings.readers.numbers import plain_numbers, zero_padded
+from workings.readers.opened import Block, Request
+from workings.readers.options import Mark
+
+_SCAN_BYTES = 1 << 17  # small enough for the temporaries to stay in the cache
+
+
+class Numeric(NamedTuple):
+    """The columns that began with bare numbers, and the words that stood for their gaps."""
+
+    marks: Mapping[str, Mark | None]  # None for whole numbers
+    gap_words: list[str]
+
+
+class Splitter:
+    """Splits consecutive stretches, counting lines. A column that it cannot parse stays text."""
+
+    def __init__(
+        self, dialect: Dialect, heading: Heading, numeric: Numeric, request: Request
+    ) -> None:
+        self.dialect, self.heading, self.numeric, self.request = dialect, heading, numeric, request
+        self.line = heading.body[0].line
+        self.as_text: dict[str, Any] = dict.fromkeys(heading.names, pl.String)
+
+    def split(self, text: str) -> Cut:
+        text = self.dialect.delimited(text)
+        block, ragged = self._split_regular(text) or self._split_any(text)
+        frame, lines = without_blanks(block, self.request)
+        return Cut(Block(self._with_numbers(frame), lines), ragged)
+
+    def _split_any(self, text: str) -> Cut:
+        least, most = self.heading.width, len(self.heading.names)
+        lines, rows, ragged = [], [], {}
+        for line, cells in self.dialect.records(text, self.line):
+            if len(cells) != most:
+                if len(cells) < least or "".join(cells[most:]).strip():
+                    ragged[line] = len(cells)
+                kept = cells[:most] if "".join(cells[:most]).strip() else cells[-most:]
+                cells = kept + [""] * (most - len(cells))
+            lines.append(line)
+            rows.append(cells)
+        self.line += text.count("\n")
+        columns = dict(zip(self.as_text, zip(*rows, strict=True), strict=True))
+        return Cut(Block(pl.DataFrame(columns, schema=self.as_text), np.array(lines)), ragged)
+
+    def _split_regular(self, text: str) -> Cut | None:
+        dialect = self.dialect
+        quoted = dialect.quote in text
+        if dialect.escape or (quoted and f"{dialect.delimiter} {dialect.quote}" in text):
+            return None
+        data = text.encode(errors="replace")
+        frame = self._parse_numbers(data)
+        if frame is None and (frame := self._parse(data, self.as_text)) is None:
+            return None
+        words = [cells for cells in frame if cells.dtype == pl.String] if quoted else []
+        if any(cells.str.contains(dialect.quote, literal=True).any() for cells in words):
+            return None  # only the csv module is trusted with a quote inside a value
+        if frame.to_series(-1).has_nulls() and not self._all_full(data, frame, words):
+            return None
+        heights = np.ones(len(frame), np.int64)
+        if words and _count(data, "\n") + (not text.endswith("\n")) != len(frame):
+            heights += sum(_occurrences(cells, "\n") for cells in words)
+        lines = self.line + np.cumsum(heights) - heights
+        self.line += int(heights.sum())
+        return Cut(Block(frame, lines), {})
+
+    def _parse_numbers(self, data: bytes) -> pl.DataFrame | None:
+        marks, gap_words = self.numeric
+        # polars takes a point even when told of decimal commas, and drops leading zeros.
+        comma = "," in marks.values() and self.dialect.delimiter != "," and b"." not in data
+        whole = None in marks.values() and not _has_leading_zero(data, self.dialect)
+        types = {"," if comma else ".": pl.Float64} | ({None: pl.Int64} if whole else {})
+        numbers = {name: types[mark] for name, mark in marks.items() if mark in types}
+        form = {"decimal_comma": comma, "null_values": gap_words or None}
+        if not numbers or (frame := self._parse(data, self.as_text | numbers, **form)) is None:
+            return None
+        if not gap_words:
+            return frame
+        if blank_rows(frame).any():  # a row of NAs is not an empty row
+            return None
+        # Outside the numbers, a word such as NA stays as typed.
+        if lost := [j for j, c in enumerate(frame) if c.dtype == pl.String and c.has_nulls()]:
+            again = self._parse(data, self.as_text, columns=lost)
+            return None if again is None else frame.with_columns(again.get_columns())
+        return frame
+
+    def _parse(self, data: bytes, schema: dict[str, Any], **form: Any) -> pl.DataFrame | None:
+        form |= {"separator": self.dialect.delimiter, "quote_char": self.dialect.quote}
+        try:
+            return pl.read_csv(data, has_header=False, schema=schema, **form)
+        except pl.exceptions.PolarsError:
+            return None
+
+    def _all_full(self, data: bytes, frame: pl.DataFrame, words: list[pl.Series]) -> bool:
+        """polars pads a short row with gaps, so count the separators."""
+        delimiter = self.dialect.delimiter
+        quoted = sum(int(_occurrences(cells, delimiter).sum()) for cells in words)
+        found = _count(data, delimiter) - quoted
+        if found == len(frame) * (frame.width - 1):
+            return True
+        empty = data.removesuffix(b"\n").split(b"\n").count(b"")
+        return not words and found == (len(frame) - empty) * (frame.width - 1)
+
+    def _with_numbers(self, frame: pl.DataFrame) -> pl.DataFrame:
+        """Numbers take less room than their text, so convert them before blocks pile up."""
+        marks, numbers = self.numeric.marks, []
+        for cells in frame:
+            if cells.dtype == pl.String and cells.name in marks:
+                mark = marks[cells.name]
+                if mark or not pl.select(zero_padded(pl.lit(cells))).item():
+                    numbers.append(plain_numbers(cells, mark))
+        parsed = [column for column in numbers if column is not None]
+        return frame.with_columns(parsed) if parsed else frame
+
+
+def _has_leading_zero(data: bytes, dialect: Dialect) -> bool:
+    """Whether any cell begins with a 0 and another digit: ``re.search(",0[0-9]")``, but quick."""
+    codes = np.frombuffer(data, np.uint8)
+    for start in range(0, len(codes), _SCAN_BYTES):
+        part = codes[start : start + _SCAN_BYTES + 2]
+        before = part[:-2]
+        opens = (before == ord(dialect.delimiter)) | (before <= ord(dialect.quote))
+        if (opens & (part[1:-1] == ord("0")) & (part[2:] - ord("0") < 10)).any():
+            return True
+    return data[:1] == b"0" and data[1:2].isdigit()
+
+
+def _count(data: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+def _occurrences(cells: pl.Series, character: str) -> Ints:
+    return cells.str.count_matches(character, literal=True).fill_null(0).to_numpy()
