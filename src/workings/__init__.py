@@ -6,7 +6,7 @@ Names load on first use, so that ``import workings`` and ``workings --help`` are
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-__version__ = "0.1.0"
+from workings.version import __version__
 
 if TYPE_CHECKING:
     from workings import impurity, threads

@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from workings import threads
 from workings.arrays import Bools, Floats, Ints
 from workings.errors import DataError
 
@@ -18,6 +19,7 @@ Level = str | bool | int | float
 UNSEEN = -1.0
 EPOCH = datetime(1970, 1, 1)
 MAX_ONE_HOT_CELLS = 1_000_000_000
+_SCAN_CELLS = 1 << 19  # a block whose mask stays in the cache
 
 
 class Column(NamedTuple):
@@ -135,9 +137,8 @@ class Table:
 
     def check_finite(self, gaps_advice: str | None = None) -> None:
         """Refuse infinities; with `gaps_advice`, which ends the message, refuse gaps too."""
-        with np.errstate(all="ignore"):
-            if np.isfinite(self.values.sum()):  # one pass and no mask, in the usual case
-                return
+        if _all_finite(self.values):
+            return
         self._refuse(np.isinf(self.values), "an infinite value (inf)", "Replace or drop it.")
         if gaps_advice is not None:
             self._refuse(np.isnan(self.values), "a missing value (NaN)", gaps_advice)
@@ -147,6 +148,14 @@ class Table:
             row, column = np.unravel_index(mask.argmax(), mask.shape)
             name = self.schema.names[column]
             raise DataError(f"Column {name!r} has {what}, first in data row {row + 1}. {advice}")
+
+
+def _all_finite(values: Floats) -> bool:
+    if values.size <= _SCAN_CELLS:
+        return bool(np.isfinite(values).all())
+    lines = values.T if values.flags.f_contiguous else values
+    blocks = threads.spans(len(lines), max(1, _SCAN_CELLS // lines.shape[1]))
+    return all(threads.run(lambda span: np.isfinite(lines[slice(*span)]).all(), blocks))
 
 
 def match_names(wanted: Sequence[str], present: Sequence[str]) -> list[int]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from workings import __version__
 from workings.document import (
     Block,
     Bullets,
@@ -29,6 +28,7 @@ from workings.report.trial import Trial
 from workings.tree.text import to_text
 from workings.tuning import recipes
 from workings.tuning.tables import grid_tables, show_settings
+from workings.version import __version__
 
 MOST_COLUMNS_LISTED = 40
 MOST_RULE_LEAVES = 40
@@ -144,7 +144,7 @@ def finding_blocks(trial: Trial) -> list[Block]:
 def _leaderboard(ranking: Ranking) -> Table:
     trial, rows = ranking.trial, list[list[str | Strong]]()
     for place, entry in enumerate(ranking.entries, 1):
-        standing = "best" if place == 1 else "as good" if entry.tied_with_best else "worse"
+        standing = "best" if place == 1 else "within chance" if entry.tied_with_best else "worse"
         title = Strong(entry.title) if place == 1 else entry.title
         rows.append([str(place), title, percent(entry.score), _interval(entry), standing])
     rows.append(["", "Baseline (majority)", percent(ranking.baseline), "", ""])
@@ -153,7 +153,7 @@ def _leaderboard(ranking: Ranking) -> Table:
         where = f"on {trial.folding.n_test:,} test rows"
     caption = (
         f"Scored {where}, with imputing, scaling and tuning kept from the scored rows. "
-        '"As good" means that it cannot be told from the best.'
+        '"Within chance" means that it cannot be told from the best.'
     )
     header = ["#", "Model", _metric_title(trial), "95% interval", "Standing"]
     return Table(header, rows, caption, "rlrrl")
