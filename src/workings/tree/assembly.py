@@ -1,6 +1,7 @@
 """The way in and the way out for the searches that work on ranks: the small and optimal trees."""
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
@@ -40,6 +41,28 @@ def column_ranks(values: Floats) -> Ints:
 
     threads.run(rank, threads.spans(len(ranks), max(1, 100_000 // len(values))))
     return ranks
+
+
+def whole_weights(weights: Floats, most: int) -> Ints:
+    """Integers in the proportions of the weights, which sum to about `most` or less.
+
+    Ratios that are fractions but for rounding, like 0.1 to 0.3, are kept exactly if they fit, so
+    that sums which tie on paper tie here. Other weights are rounded, but never to zero.
+    """
+    distinct, which, counts = np.unique(weights, return_inverse=True, return_counts=True)
+    shares = distinct / distinct[-1]
+    total, factor = (shares * counts).sum(), 1
+    while total * factor <= most:
+        scaled = shares * factor
+        uneven = scaled[abs(scaled - np.rint(scaled)) > 1e-14 * scaled]
+        if not len(uneven):
+            break
+        if (more := Fraction(uneven[-1]).limit_denominator(10**7).denominator) == 1:
+            more = most + 1
+        factor *= more
+    else:
+        scaled = shares * (most / total)
+    return np.maximum(np.rint(scaled), 1).astype(np.int64)[which]
 
 
 def assemble(

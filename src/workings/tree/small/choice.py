@@ -7,14 +7,14 @@ each node between a leaf and the node's split; here it also chooses among the no
 import numpy as np
 
 from workings.arrays import Floats, Ints
-from workings.jit import kernel
+from workings.jit import lean_kernel
 from workings.tree.small.growth import CHILD, COLUMN, ERROR, HANDICAP, LABEL, TWIN, Growth, branch
 
 AS_LEAF = -1
 HANDICAP_UNIT = 1024  # a handicap of this much is the price of one more split
 
 
-@kernel
+@lean_kernel
 def choose(nodes: Ints, first: int, last: int, prices: Floats, costs: Floats, picks: Ints) -> None:
     """Fill in the least cost of each of these nodes, and the twin that achieves it or AS_LEAF."""
     for node in range(last - 1, first - 1, -1):
@@ -30,7 +30,7 @@ def choose(nodes: Ints, first: int, last: int, prices: Floats, costs: Floats, pi
             costs[node, p], picks[node, p] = cost, pick
 
 
-@kernel
+@lean_kernel
 def appraise(
     g: Growth, picks: Ints, ranks: Ints, labels: Ints, weights: Floats, stack: Ints, out: Floats
 ) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Bools, Floats, Ints
+from workings.tree.assembly import whole_weights
 from workings.tree.small.lookahead import Lookahead
 from workings.tree.small.sample import N_FOLDS, Sample
 from workings.tree.small.scan import Rows
@@ -38,7 +39,9 @@ class Trial(NamedTuple):
 
 
 def cross_validate(sample: Sample, categorical: Bools, n_classes: int) -> Trial:
-    weights = _whole_weights(sample.weights)
+    # Entropy is looked up by weight, so the weights must be small integers.
+    most = min(max(2**17, 16 * len(sample.weights)), 2**30)
+    weights = whole_weights(sample.weights, most).astype(np.int32)
     total = int(weights.sum())
     case = total / sample.effective_size
     rows = Rows(
@@ -86,16 +89,6 @@ def best_price(trial: Trial, n_cases: float, max_leaves: int | None) -> float:
     if max_leaves is not None and trial.leaves[best] > max_leaves:
         best = np.where(trial.leaves <= max_leaves, trial.leaves, 0).argmax()
     return float(trial.prices[best])
-
-
-def _whole_weights(weights: Floats) -> Ints:
-    """Small integers in about the same proportions, so that entropy can be looked up."""
-    most = min(max(2**17, 16 * len(weights)), 2**30)
-    with np.errstate(all="ignore"):
-        scaled = weights / weights.min()
-        if not (scaled.sum() <= most and abs(scaled - np.rint(scaled)).max() < 1e-6):
-            scaled = weights * (most / weights.sum())
-    return np.maximum(np.rint(scaled), 1).astype(np.int32)
 
 
 def _tables(total: int, n_rows: int, case: float) -> list[Ints]:

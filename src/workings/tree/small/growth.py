@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Ints
-from workings.jit import inline, kernel, step
+from workings.jit import inline, lean_kernel, step
 from workings.tree.assembly import GAP
 from workings.tree.small.grouping import BEST_SIDE, RANK, scan_category
 from workings.tree.small.scan import (
@@ -44,7 +44,7 @@ class Growth(NamedTuple):
     progress: Ints  # int64
 
 
-@kernel
+@lean_kernel
 def grow(
     rows: Rows, entries: Ints, s: Scratch, g: Growth, forced: int, least_error: int, stop_at: int
 ) -> None:
@@ -142,7 +142,7 @@ def branch(nodes: Ints, listed: Ints, node: int, rank: int) -> int:
     return nodes[node, OTHER] ^ (listed[low] == rank)
 
 
-@kernel
+@lean_kernel
 def partition(entries: Ints, start: int, stop: int, spare: Ints, g: Growth, node: int) -> int:
     """Put the node's left rows first in each column, in order; returns where the right begin.
 

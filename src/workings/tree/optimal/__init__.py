@@ -1,0 +1,1 @@
+"""The tree with the least training error for a depth, found by branch and bound."""

@@ -1,0 +1,185 @@
+"""The estimator with the least training error for its depth."""
+
+import math
+import time
+import warnings
+from typing import ClassVar
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from workings.arrays import Ints
+from workings.encoding import Training
+from workings.encoding.training import ClassWeight
+from workings.errors import SettingError
+from workings.estimator.settings import number, whole
+from workings.impurity import SplitRules
+from workings.tree.assembly import Division, assemble, whole_weights
+from workings.tree.base import TreeClassifier
+from workings.tree.greedy.builder import grow
+from workings.tree.optimal.node import Node, root_node, side
+from workings.tree.optimal.orderings import ALL_SUBSETS, orderings
+from workings.tree.optimal.search import Plan, Search
+from workings.tree.routing import route
+from workings.tree.stopping import Limits
+from workings.tree.structure import LEAF, Tree
+
+DEEPEST = 20
+
+
+class OptimalTreeClassifier(TreeClassifier):
+    """The tree with the least weighted training error for its depth, over every threshold.
+
+    Among equals it has the fewest leaves, then the lowest column and threshold from the root
+    down. Gaps may go to either side of a split. A category with up to 6 levels, a gap counting as
+    one, is split in every way. One with more is split as: each of its 32 heaviest levels against
+    the rest; each cut of its levels sorted by their share of a class, for the 4 heaviest classes;
+    and as the greedy tree splits it.
+
+    Parameters
+    ----------
+    max_depth : int
+        The most tests on the way to a leaf, up to 20. Each level multiplies the time by roughly
+        ten times the number of columns.
+    time_limit : float or None
+        Seconds after which the search stops, warns, and keeps its best tree. That is never worse
+        than the greedy tree, but depends on the speed of the machine.
+    class_weight : dict or "balanced", optional
+        A factor on the weight of each class's rows.
+
+    Attributes
+    ----------
+    tree_ : Tree
+        The nodes, as read-only arrays.
+    proven_ : bool
+        Whether the search finished, so that no tree of the splits above does better.
+    training_error_ : float
+        The weight of the training rows that the tree gets wrong; without weights, their number.
+    restricted_columns_ : list of int
+        The positions of the categories that were not split in every way.
+
+    Examples
+    --------
+    >>> X = [[0, 0, 0], [0, 0, 1], [0, 1, 0], [1, 1, 1], [1, 0, 0], [1, 0, 1], [1, 1, 0]]
+    >>> model = OptimalTreeClassifier().fit(X, [b ^ c for _, b, c in X])
+    >>> model.training_error_, model.get_n_leaves(), model.proven_
+    (0.0, 4, True)
+    """
+
+    _state: ClassVar[tuple[str, ...]] = (*TreeClassifier._state, "proven_", "restricted_columns_")
+
+    proven_: bool
+    restricted_columns_: list[int]
+
+    def __init__(
+        self,
+        *,
+        max_depth: int = 3,
+        time_limit: float | None = 60.0,
+        class_weight: ClassWeight = None,
+    ) -> None:
+        self.max_depth = max_depth
+        self.time_limit = time_limit
+        self.class_weight = class_weight
+
+    @property
+    def training_error_(self) -> float:
+        self._require_fit()
+        return float(np.sort(self.tree_.counts[self.tree_.feature == LEAF])[:, :-1].sum())
+
+    def _check_settings(self) -> None:
+        if whole("max_depth", self.max_depth, 0) > DEEPEST:
+            raise SettingError(f"max_depth must be at most {DEEPEST}; got {self.max_depth}.")
+        if self.time_limit is not None:
+            number("time_limit", self.time_limit, 0)
+
+    def _fit(self, data: Training) -> None:
+        depth = int(self.max_depth)
+        greedy = grow(data, SplitRules(), Limits(max_depth=depth))
+        weights = whole_weights(data.weights, 2 ** (59 - depth))
+        ranks, columns, restricted = orderings(data, weights, greedy)
+        # Narrower integers double the lanes of a vector register.
+        root = root_node(
+            ranks, data.labels, weights.astype(np.int32 if weights.sum() < 2**31 else np.int64)
+        )
+        search = Search(len(data.classes), 2**depth, math.inf)
+        plan = _follow(search, root, greedy, 0, route(greedy, data.table.values), columns)
+        if depth:  # before the clock starts, since it may have to compile the search
+            plan = search.improve(root, 1, plan)
+        if self.time_limit is not None:
+            search.deadline = time.monotonic() + self.time_limit
+        plan = search.run(root, depth, plan)
+
+        def divide(state: tuple[Node, Plan], _: Ints) -> Division[tuple[Node, Plan]] | None:
+            node, (_, ordering, cut, _) = state
+            if ordering < 0:
+                return None
+            return Division(columns[ordering], node.group[:, ordering] < cut, *search.sides(*state))
+
+        self.tree_ = assemble(data, (root, plan), divide)
+        self.proven_, self.restricted_columns_ = not search.stopped, restricted
+        if search.stopped:
+            warnings.warn(
+                f"The search stopped at time_limit={self.time_limit:g} seconds, so its tree is not "
+                "proven optimal. Raise time_limit or lower max_depth.",
+                ConvergenceWarning,
+                stacklevel=4,
+            )
+
+    def _how_chosen(self) -> str:
+        text = (
+            "These splits were chosen together, not one at a time by their gain. A branch-and-bound "
+            f"search over every threshold looked for the tree of depth at most {self.max_depth} "
+            "with the least training error, and among equals the fewest leaves. "
+        )
+        if self.restricted_columns_:
+            names = ", ".join(self.schema_.names[j] for j in self.restricted_columns_)
+            text += (
+                f"Categories with more than {ALL_SUBSETS} levels ({names}) were split only in some "
+                "ways: one level against the rest, levels sorted by their share of a class, and as "
+                "the greedy tree splits them. "
+            )
+        if not self.proven_:
+            return text + (
+                "The search reached its time limit, so this tree is not proven optimal. It is the "
+                "best one found, and no worse than the greedy tree."
+            )
+        among = " among trees of those splits" if self.restricted_columns_ else ""
+        return text + f"The search finished, so this tree is proven optimal{among}."
+
+    def _complexity(self) -> tuple[float, ...]:
+        return (self.max_depth,)
+
+    def _check_state(self) -> None:
+        super()._check_state()
+        if not isinstance(self.proven_, bool):
+            raise ValueError("proven_ is not true or false.")
+        if not all(type(j) is int and 0 <= j < len(self.schema_) for j in self.restricted_columns_):
+            raise ValueError("restricted_columns_ does not match the columns.")
+
+
+def _follow(search: Search, node: Node, tree: Tree, at: int, ends: Ints, columns: Ints) -> Plan:
+    """The plan of the subtree of `tree` at node `at`. `ends` holds each row's leaf in `tree`."""
+    leaf = search.leaf(node)
+    if tree.feature[at] == LEAF:
+        return leaf
+    child = tree.stand_ins(tree.parent == at)[ends]
+    for first, second in (tree.children(at), tree.children(at)[::-1]):
+        left = child == first
+        for ordering in np.flatnonzero(columns == tree.feature[at]).tolist():
+            cut = int(node.group[~left, ordering].min())
+            if node.group[left, ordering].max() < cut:
+                low, high = (
+                    _follow(
+                        search,
+                        side(node, ordering, cut, to == second),
+                        tree,
+                        to,
+                        ends[child == to],
+                        columns,
+                    )
+                    for to in (first, second)
+                )
+                cost = low.cost + high.cost + 1
+                return Plan(cost, ordering, cut, (low, high)) if cost < leaf.cost else leaf
+    raise AssertionError("every greedy split is a cut of some ordering")

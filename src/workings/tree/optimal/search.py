@@ -1,0 +1,154 @@
+"""Branch and bound over the splits of a node, and in the same way over those of its children."""
+
+import time
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from workings import threads
+from workings.arrays import Ints
+from workings.tree.optimal.node import Node, side
+from workings.tree.optimal.shallow import CUTS, lanes_for, search_shallow
+from workings.tree.optimal.spans import (
+    FIRST,
+    LAST,
+    LEFT,
+    MIDDLE,
+    NEARBY,
+    ORDERING,
+    RIGHT,
+    halve,
+    trim,
+    whole_spans,
+)
+
+# Rows times orderings times cuts in one call of the kernel, which keeps it short.
+_STEPS_PER_CALL = 200_000_000
+# Below this many rows times orderings, threads would mostly wait for each other.
+_SHARED_FROM = 1_000
+
+
+class Plan(NamedTuple):
+    """A tree and its cost. Ordering -1 marks a leaf; sides of None are still to be worked out."""
+
+    cost: int
+    ordering: int = -1
+    cut: int = 0
+    sides: "tuple[Plan, Plan] | None" = None
+
+
+@dataclass
+class Search:
+    """What all the nodes of one search share. `stopped` is set when the deadline cuts it short."""
+
+    n_classes: int
+    scale: int
+    deadline: float
+    stopped: bool = False
+
+    def leaf(self, node: Node) -> Plan:
+        return Plan(self.scale * int(self._class_totals(node)[:-1].sum()))
+
+    def run(self, root: Node, depth: int, plan: Plan) -> Plan:
+        """Improve ever taller subtrees of `plan`, so that an early stop still leaves a good tree.
+
+        Each height is also tried for the whole tree. The last of those searches is the proof.
+        """
+        for height in range(1, depth + 1):
+            if 1 < height < depth:
+                plan = self._improve_below(root, depth - height, height, plan)
+            plan = self.improve(root, height, plan)
+            if plan.cost <= height:  # no errors, and a deeper tree would have more splits
+                break
+        return plan
+
+    def _improve_below(self, node: Node, steps: int, height: int, plan: Plan) -> Plan:
+        if not steps or plan.ordering < 0 or self.stopped:
+            return self.improve(node, height, plan)
+        left, right = (
+            self._improve_below(child, steps - 1, height, own)
+            for child, own in self.sides(node, plan)
+        )
+        return plan._replace(cost=left.cost + right.cost + 1, sides=(left, right))
+
+    def improve(self, node: Node, depth: int, plan: Plan) -> Plan:
+        """The best tree of this depth; once stopped, the best found that is as good as `plan`."""
+        found = self._solve(node, depth, plan.cost + 1, outermost=True)
+        return found if found.cost <= plan.cost else plan
+
+    def sides(self, node: Node, plan: Plan) -> list[tuple[Node, Plan]]:
+        """The rows and the tree on each side of a split."""
+        nodes = [side(node, plan.ordering, plan.cut, right) for right in (False, True)]
+        # The kernel keeps only the costs below its split, so those trees are found again.
+        plans = plan.sides or [self.stump(child) for child in nodes]
+        return [
+            (child, own if own.ordering >= 0 else self.leaf(child))
+            for child, own in zip(nodes, plans, strict=True)
+        ]
+
+    def stump(self, node: Node) -> Plan:
+        """The best tree of depth one, which is too quick to need a deadline."""
+        return Search(self.n_classes, self.scale, np.inf).improve(node, 1, self.leaf(node))
+
+    def _class_totals(self, node: Node) -> Ints:
+        totals = np.zeros(self.n_classes, node.weights.dtype)
+        np.add.at(totals, node.labels, node.weights)
+        return np.sort(totals)
+
+    def _solve(self, node: Node, depth: int, cap: int, outermost: bool = False) -> Plan:
+        """The best tree that costs less than `cap`. If there is none, only the cost of the result
+        has a meaning: it is a lower bound, and at least `cap`."""
+        totals = self._class_totals(node)
+        # Each leaf gets one class right at most.
+        if (floor := self.scale * int(totals[: -(2**depth)].sum())) >= cap:
+            return Plan(floor)
+        plan = Plan(min(self.scale * int(totals[:-1].sum()), cap))
+        if plan.cost == 0:
+            return plan
+        if depth <= 2:
+            return self._solve_shallow(node, depth, plan)
+        return self._solve_deep(node, depth, plan, outermost and node.order.size >= _SHARED_FROM)
+
+    def _solve_shallow(self, node: Node, depth: int, plan: Plan) -> Plan:
+        best, spans = np.array(plan[:3]), whole_spans(node.n_groups)
+        lanes = lanes_for(node, self.n_classes)
+        allowance = max(CUTS, _STEPS_PER_CALL // node.order.size)
+        while len(spans) and self._may_go_on():
+            spans = search_shallow(node, spans, best, lanes, depth, self.scale, allowance)
+        cost, ordering, cut = best.tolist()
+        return Plan(cost, ordering, cut, (Plan(0), Plan(0)) if depth == 1 else None)
+
+    def _solve_deep(self, node: Node, depth: int, plan: Plan, shared: bool) -> Plan:
+        best, spans = np.array(plan[:3]), whole_spans(node.n_groups)
+        width = 4 * threads.count() if shared else 1
+        while (count := trim(spans, node.before, self.scale, best)) and self._may_go_on():
+            # Looking first beside the best cuts so far finds a good tree early.
+            spans = spans[np.argsort(spans[:count, NEARBY], kind="stable")]
+            tried = spans[:width]
+            found = threads.run(lambda span: self._try(node, depth, span, int(best[0])), tried)
+            plan = min([plan, *filter(None, found)], key=lambda candidate: candidate[:3])
+            spans = halve(spans, len(tried), node.before, self.scale, best)
+        return plan
+
+    def _try(self, node: Node, depth: int, span: Ints, to_beat: int) -> Plan | None:
+        """Price a span's middle cut in place. Returns its tree if that is a match for `to_beat`."""
+        ordering, cut = int(span[ORDERING]), int(span[MIDDLE])
+        first, middle, last = node.before[ordering, span[[FIRST, MIDDLE, LAST]]].tolist()
+        # A cut that costs this much rules out its whole span, so its exact cost does not matter.
+        hopeless = to_beat + self.scale * max(middle - first, last - middle)
+        larger_first = 2 * middle >= node.before[ordering, node.n_groups[ordering]]
+        plans = {}
+        for this, other in ((LEFT, RIGHT), (RIGHT, LEFT))[:: 1 if larger_first else -1]:
+            if (cap := hopeless - int(span[other])) <= span[this]:
+                return None
+            plans[this] = self._solve(side(node, ordering, cut, this == RIGHT), depth - 1, cap)
+            span[this] = plans[this].cost
+        cost = plans[LEFT].cost + plans[RIGHT].cost + 1
+        return Plan(cost, ordering, cut, (plans[LEFT], plans[RIGHT])) if cost <= to_beat else None
+
+    def _may_go_on(self) -> bool:
+        threads.checkpoint()
+        if time.monotonic() >= self.deadline:
+            self.stopped = True
+        return not self.stopped
