@@ -1,8 +1,11 @@
 """Time our code beside its peers: same data, same threads, warm, alternating, best of several."""
 
+import ctypes
+import gc
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 Call = Callable[[], Any]
@@ -49,3 +52,21 @@ def measure(calls: Mapping[str, Call], budget: float) -> tuple[dict[str, float],
                 spent[name] += elapsed + 0.15
                 best[name] = min(best.get(name, float("inf")), elapsed / repeats)
     return best, results
+
+
+def peak_megabytes(call: Call) -> float:
+    """How far a call raises the resident memory. Linux only.
+
+    A call that runs a process returns its peak as `child_megabytes`.
+    """
+
+    def status(field: str) -> float:
+        text = Path("/proc/self/status").read_text()
+        return int(text.partition(f"{field}:")[2].split()[0]) / 1024
+
+    gc.collect()
+    ctypes.CDLL(None).malloc_trim(0)  # or the call would reuse freed memory unseen
+    Path("/proc/self/clear_refs").write_text("5")  # resets the high-water mark
+    before = status("VmRSS")
+    result = call()
+    return getattr(result, "child_megabytes", max(0.0, status("VmHWM") - before))
