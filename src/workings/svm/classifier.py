@@ -234,7 +234,7 @@ class SVC(Classifier):
             runs = [Run(rows.cost(self), rows.weights)]
             task = Task(gram, side, rows.starts, runs, float(self.tol), int(self.max_iter))
             (solution,) = train(
-                task, reserve(self.cache_size, entries_wanted(side.count, gram.width(side)))
+                task, reserve(self.cache_size, entries_wanted(side.count, gram.is_planar))
             )
 
             # LIBSVM's values are positive for a pair's first class. For two classes,

@@ -9,7 +9,7 @@ ones into a small matrix, works there, and then brings the gradient of all rows 
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,13 +32,11 @@ from workings.svm.smo import (
 )
 
 RUNNING, SOLVED, OUT_OF_STEPS, LOST_IN_ROUNDING = range(4)
-# What is known of a pair. `work` counts matrix entries read; pivots are next tried at step `due`.
-OUTCOME = np.dtype(
-    [("status", "i8"), ("steps", "i8"), ("intercept", "f8"), ("work", "i8"), ("due", "i8")]
-)
+# What is known of a pair. Pivots are next tried at step `due`.
+OUTCOME = np.dtype([("status", "i8"), ("steps", "i8"), ("intercept", "f8"), ("due", "i8")])
 ONE_PAIR = np.array([[0, 1]])
 EPSILON = float(np.finfo(np.float64).eps)
-_SLICE = 200_000_000  # work between two chances for Ctrl-C
+_SLICE = 200_000_000  # matrix entries to read between two chances for Ctrl-C
 
 
 class Stopping(NamedTuple):
@@ -127,39 +125,74 @@ def _advance(
     space: Space, dual: Dual, pairs: Ints, costs: Floats, stopping: Stopping, outcomes: Array
 ) -> bool:
     """Do one slice of work on the unfinished pairs, and say whether all are finished."""
-    matrix, spans, diagonal, limit, beta, gradient, moves = space.whole
+    whole, small, chosen, basis = space
     work = 0
     for p in range(len(pairs)):
         outcome = outcomes[p]
         if outcome.status != RUNNING:
             continue
-        for s in range(2):
-            line, label = pairs[p, 1 - s] - 1 + s, 1.0 - 2 * s
-            spans[s, 0], spans[s, 1] = dual.starts[pairs[p, s]], dual.starts[pairs[p, s] + 1]
-            for k in range(spans[s, 0], spans[s, 1]):
-                diagonal[k], limit[k] = matrix[k, k], label * costs[k]
-                beta[k], moves[k] = settle(dual.beta[line, k], 0.0, limit[k])
-                gradient[k] = dual.gradient[line, k]
-        work -= outcome.work
-        while outcome.status == RUNNING and work + outcome.work < _SLICE:
-            _round(space, stopping, outcome)
-        work += outcome.work
+        rows = _load(whole, dual, pairs[p], costs)
+        while work < _SLICE:
+            unsettled, tol = _judge(whole, chosen, stopping, outcome)
+            if outcome.status != RUNNING:
+                break
+            shrunk = 2 * unsettled <= rows
+            if shrunk:
+                _shrink(whole, small, chosen, unsettled)
+            problem, width = (small, unsettled) if shrunk else (whole, rows)
+            allowance, steps = rows if shrunk else rows // 4 + 32, outcome.steps
+            if stopping.convex and steps >= max(outcome.due, rows):
+                # A basis costs about its size squared in steps, so it may grow as they add up.
+                largest = min(signed(np.sqrt(steps)) + 8, len(basis.members) - 1)
+                pivots = min(max(allowance, 4 * largest), 16 * _SLICE // (largest * width))
+                pivots = min(pivots, stopping.steps - steps)
+                taken, rows_read, promising = pivot(problem, basis, tol, pivots, largest)
+                steps = min(steps + max(taken, rows_read // 16), stopping.steps)
+                work += rows_read * width // 4
+                outcome.due = 0 if promising else 2 * steps
+            taken = optimise(problem, tol, min(allowance, stopping.steps - steps))[0]
+            outcome.steps = min(steps + max(taken, 1), stopping.steps)
+            work += taken * (width + 100) + 10 * rows
+            for m in range(unsettled if shrunk else 0):
+                row = chosen[m]
+                if small.beta[m] != whole.beta[row]:
+                    subtract_row(whole, row, small.beta[m] - whole.beta[row], whole.gradient)
+                    whole.beta[row], whole.moves[row] = small.beta[m], small.moves[m]
         for s in range(2):
             line = pairs[p, 1 - s] - 1 + s
-            for k in range(spans[s, 0], spans[s, 1]):
-                dual.beta[line, k], dual.gradient[line, k] = beta[k], gradient[k]
+            for k in range(whole.spans[s, 0], whole.spans[s, 1]):
+                dual.beta[line, k], dual.gradient[line, k] = whole.beta[k], whole.gradient[k]
         if outcome.status == RUNNING:
             return False
     return True
 
 
 @step
-def _round(space: Space, stopping: Stopping, outcome: np.record) -> None:
-    whole, small, chosen, basis = space
-    _, spans, diagonal, _, beta, gradient, moves = whole
-    top, bottom = extremes(whole)
+def _load(problem: Problem, dual: Dual, pair: Ints, costs: Floats) -> int:
+    """Set the problem to one pair of classes, and return its number of rows."""
+    matrix, spans, diagonal, limit, beta, gradient, moves = problem
+    rows = 0
+    for s in range(2):
+        line, label = pair[1 - s] - 1 + s, 1.0 - 2 * s
+        spans[s, 0], spans[s, 1] = dual.starts[pair[s]], dual.starts[pair[s] + 1]
+        for k in range(spans[s, 0], spans[s, 1]):
+            diagonal[k], limit[k] = matrix[k, k], label * costs[k]
+            beta[k], moves[k] = settle(dual.beta[line, k], 0.0, limit[k])
+            gradient[k] = dual.gradient[line, k]
+            rows += 1
+    return rows
+
+
+@step
+def _judge(problem: Problem, chosen: Ints, stopping: Stopping, outcome: Any) -> tuple[int, float]:
+    """Update the intercept and status, and list the unsettled rows in `chosen`.
+
+    Returns their number, and the smallest gap that is worth aiming for.
+    """
+    _, spans, diagonal, _, beta, gradient, moves = problem
+    top, bottom = extremes(problem)
     high, low = gradient[top], gradient[bottom]
-    rows = unsettled = free = signed(0)
+    unsettled = free = 0
     level = mass = longest = 0.0
     for s in range(2):
         for k in range(spans[s, 0], spans[s, 1]):
@@ -167,7 +200,7 @@ def _round(space: Space, stopping: Stopping, outcome: np.record) -> None:
             could_move = gradient[k] >= low if moves[k] == RISES else gradient[k] <= high
             keep = on_margin | could_move | (k == top) | (k == bottom)
             chosen[unsettled] = k
-            rows, unsettled, free = rows + 1, unsettled + keep, free + on_margin
+            unsettled, free = unsettled + keep, free + on_margin
             level += gradient[k] if on_margin else 0.0
             mass, longest = mass + abs(beta[k]) * length, max(longest, length if keep else 0.0)
     outcome.intercept = level / free if free else (high + low) / 2
@@ -177,35 +210,9 @@ def _round(space: Space, stopping: Stopping, outcome: np.record) -> None:
     tol = max(stopping.tol, noise)
     if not high - low >= tol:
         outcome.status = SOLVED if noise <= stopping.tol and high - low < tol else LOST_IN_ROUNDING
-        return
-    if outcome.steps >= stopping.steps:
+    elif outcome.steps >= stopping.steps:
         outcome.status = OUT_OF_STEPS
-        return
-
-    shrunk = 2 * unsettled <= rows
-    if shrunk:
-        _shrink(whole, small, chosen, unsettled)
-    problem, width = (small, unsettled) if shrunk else (whole, rows)
-    allowance = min(rows if shrunk else rows // 4 + 32, _SLICE // width)
-    if stopping.convex and outcome.steps >= max(outcome.due, rows):
-        # A basis costs about its size squared in steps, so it may grow as the steps add up.
-        largest = min(int(np.sqrt(outcome.steps)) + 8, len(basis.members) - 1)
-        pivots = min(max(allowance, 4 * largest), stopping.steps - outcome.steps)
-        pivots = min(pivots, 16 * _SLICE // (largest * width))
-        taken, rows_read, promising = pivot(problem, basis, tol, pivots, largest)
-        outcome.steps = min(outcome.steps + max(taken, rows_read // 16), stopping.steps)
-        outcome.work += rows_read * width // 4
-        if not promising:
-            outcome.due = 2 * outcome.steps
-    taken = optimise(problem, tol, min(allowance, stopping.steps - outcome.steps))[0]
-    outcome.steps = min(outcome.steps + max(taken, 1), stopping.steps)
-    outcome.work += (taken + 1) * (width + 100)
-    if shrunk:
-        for m in range(unsettled):
-            row = chosen[m]
-            if small.beta[m] != beta[row]:
-                subtract_row(whole, row, small.beta[m] - beta[row], gradient)
-                beta[row], moves[row] = small.beta[m], small.moves[m]
+    return unsettled, tol
 
 
 @step

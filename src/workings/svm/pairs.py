@@ -15,7 +15,9 @@ from workings.svm import decomposition, dense, lazy
 from workings.svm.dense import Stopping
 from workings.svm.gram import Gram, Side
 from workings.svm.memory import run_within
-from workings.svm.rows import KernelRows
+from workings.svm.rows import LARGEST_BLOCK, KernelRows
+
+_GROUP = 400  # rows of small classes that are handled together
 
 
 class Run(NamedTuple):
@@ -55,9 +57,12 @@ def class_pairs(classes: int) -> Ints:
     return np.ascontiguousarray(np.argwhere(each[:, None] < each))
 
 
-def entries_wanted(rows: int, columns: int) -> int:
-    """The most memory that a problem can use: a `Space`, and if it is large every kernel row."""
-    return (1 if rows <= _worthwhile(columns) else 3) * dense.entries_for(rows)
+def entries_wanted(rows: int, linear: bool) -> int:
+    """The most memory that a problem can use: a `Space`, and a cache of every kernel row."""
+    whole = dense.entries_for(min(rows, 2 * LARGEST_BLOCK))
+    if linear or rows <= LARGEST_BLOCK:
+        return whole
+    return max(whole, dense.entries_for(LARGEST_BLOCK) + rows**2)
 
 
 def train(task: Task, memory: Floats) -> list[Solution]:
@@ -65,17 +70,14 @@ def train(task: Task, memory: Floats) -> list[Solution]:
     starts, classes = task.starts, len(task.starts) - 1
     sizes = np.diff(starts)
     largest_pair = int(np.sort(sizes)[-2:].sum())
-    columns, fitting = task.gram.width(task.side), dense.rows_within(len(memory))
-    limit = min(_worthwhile(columns) * min(len(task.runs), 2), fitting)
-    if sizes.mean() < 400 and largest_pair <= limit < task.side.count <= min(3000, fitting):
-        limit = task.side.count  # one matrix for all pairs computes no entry twice
+    limit = min(_rows_in_memory(task, largest_pair), dense.rows_within(len(memory)))
     if task.side.count <= limit or classes == 2:
         return _solve(task, class_pairs(classes), memory, limit)
 
     # Small classes go in groups, so that one matrix serves many pairs.
     small: list[Ints] = []
     large: list[Ints] = []
-    for first, second in combinations_with_replacement(_groups(starts, min(limit // 2, 400)), 2):
+    for first, second in combinations_with_replacement(_groups(starts, min(limit // 2, _GROUP)), 2):
         pairs = np.array([(a, b) for a in first for b in second if a < b], np.int64).reshape(-1, 2)
         if sizes[np.unique(pairs)].sum() > limit:
             large += list(pairs[:, None])
@@ -96,7 +98,7 @@ def train(task: Task, memory: Floats) -> list[Solution]:
                 whole.beta[other - (j > i), starts[own] : starts[own + 1]] = line
 
     run_within(solve, small, memory, dense.entries_for(limit))
-    run_within(solve, large, memory, entries_wanted(largest_pair, columns))
+    run_within(solve, large, memory, entries_wanted(largest_pair, task.gram.is_planar))
     return solutions
 
 
@@ -120,9 +122,14 @@ def warn_if_unsolved(solution: Solution, task: Task) -> None:
     )
 
 
-def _worthwhile(columns: int) -> int:
+def _rows_in_memory(task: Task, largest_pair: int) -> int:
     """Up to this many rows, a whole kernel matrix costs less than choosing which rows to skip."""
-    return 1600 if columns < 100 else 800
+    limit = LARGEST_BLOCK if task.gram.width(task.side) < 100 else LARGEST_BLOCK // 2
+    limit *= min(len(task.runs), 2)
+    small_classes = task.side.count < _GROUP * (len(task.starts) - 1) and largest_pair <= limit
+    if small_classes and task.side.count <= 2 * LARGEST_BLOCK:
+        return max(limit, task.side.count)  # one matrix for all pairs computes no entry twice
+    return limit
 
 
 def _groups(starts: Ints, rows: int) -> list[range]:

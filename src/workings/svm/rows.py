@@ -9,7 +9,7 @@ from workings.svm import dense
 from workings.svm.gram import TILE, WIDE, Gram, Side
 from workings.svm.memory import carve
 
-_LARGEST_BLOCK = 1600  # rows; a larger matrix leaves the processor's cache, and steps slow down
+LARGEST_BLOCK = 1600  # rows; a larger matrix leaves the processor's cache, and steps slow down
 
 
 class KernelRows:
@@ -17,12 +17,11 @@ class KernelRows:
 
     def __init__(self, gram: Gram, side: Side, memory: Floats) -> None:
         self.gram, self.exact, self.single = gram, side, gram.has_single
-        self.wide = gram.width(side) >= WIDE
+        self.wide = gram.width(side) >= WIDE or gram.stored is not None
         self.requests = np.zeros(side.count, np.int64)
-        # A stored row is not worth a copy, and a linear kernel's rows are never needed.
-        self.caches = gram.stored is None and not gram.is_planar
-        fitting = dense.rows_within(len(memory) // (3 if self.caches else 1))
-        self.largest_block = min(fitting, _LARGEST_BLOCK, side.count)
+
+        fitting = dense.rows_within(len(memory) // (1 if gram.is_planar else 2))
+        self.largest_block = min(fitting, LARGEST_BLOCK, side.count)
         self.for_block, self.for_cache = np.split(memory, [dense.entries_for(self.largest_block)])
         self.lengths = np.ones(side.count)  # √K(x, x)
         if gram.is_planar:
@@ -39,7 +38,7 @@ class KernelRows:
 
     def _start(self, side: Side) -> None:
         self.side, memory = side, self.for_cache.view(side.offsets.dtype)
-        slots = min(len(memory) // side.count, side.count) if self.caches else 0
+        slots = 0 if self.gram.is_planar else min(len(memory) // side.count, side.count)
         self.cache = carve(memory, slots, side.count)[0]
         self.slot_of, self.row_in = np.full(side.count, -1), np.full(slots, -1)
         self.last_used, self.clock = np.zeros(slots, np.int64), 0

@@ -30,6 +30,7 @@ from workings.svm.pairs import (
     train,
     warn_if_unsolved,
 )
+from workings.svm.rows import LARGEST_BLOCK
 
 
 class Job(NamedTuple):
@@ -62,12 +63,13 @@ def sweep_cells(cells: Sequence[Any], sweep: Sweep, report: Report) -> None:
                 warn_if_unsolved(solution, task)
                 report(Answer(cell, job.fold, job.classes, scores))
 
-        # Linear chains are the longest, so they go first.
-        jobs.sort(key=lambda job: job.kernel.name != "linear")
-        wanted = max(
-            entries_wanted(max(len(job.rows) for job in jobs), sweep.table.shape[1]), LEAST
-        )
-        run_within(solve, jobs, np.empty(min(source.spare, wanted * threads.count())), wanted)
+        # Jobs that need less memory can run more at a time. Linear ones are long, so they go first.
+        rows, queues = max(len(job.rows) for job in jobs), defaultdict(list)
+        for job in sorted(jobs, key=lambda job: job.kernel.name != "linear"):
+            queues[max(entries_wanted(rows, job.kernel.name == "linear"), LEAST)].append(job)
+        memory = np.empty(min(source.spare, max(queues) * threads.count()))
+        for wanted, queue in queues.items():
+            run_within(solve, queue, memory, wanted)
 
 
 def _plan(cells: Sequence[Any], sweep: Sweep, fold: int) -> list[Job]:
@@ -121,7 +123,9 @@ class _Source:
         self.levels = np.flatnonzero([c[1] is not None for c in table.schema.one_hot_columns])
         rows, columns = self.cloud.points.shape
         reused = sum(len(job.rows) ** 2 for job in jobs) > 2 * rows**2
-        if columns >= WIDE and reused and rows**2 <= 0.75 * budget - LEAST:
+        # Problems too large for one matrix fetch scattered entries, and compute them in float32.
+        wide = columns >= (WIDE if len(jobs[0].rows) <= 2 * LARGEST_BLOCK else 4 * WIDE)
+        if wide and reused and rows**2 <= 0.75 * budget - LEAST:
             products, plain = (
                 np.empty((rows, rows)),
                 Gram.over(self.cloud, Kernel("linear", 0, 0, 0)),
