@@ -37,4 +37,3 @@ def _register(table: str, depth: int) -> None:
 
 for _table in TABLES:
     _register(_table, 3)
-_register("banknote", 4)

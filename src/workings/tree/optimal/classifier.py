@@ -52,7 +52,10 @@ class OptimalTreeClassifier(TreeClassifier):
     tree_ : Tree
         The nodes, as read-only arrays.
     proven_ : bool
-        Whether the search finished, so that no tree of the splits above does better.
+        Whether no tree of the splits above has a lower training error.
+    finished_ : bool
+        Whether the search ran to its end, which also proves that no equal tree is smaller. Past
+        depth 3, the search for a smaller tree than one with no errors gets a fixed effort.
     training_error_ : float
         The weight of the training rows that the tree gets wrong; without weights, their number.
     restricted_columns_ : list of int
@@ -66,9 +69,9 @@ class OptimalTreeClassifier(TreeClassifier):
     (0.0, 4, True)
     """
 
-    _state: ClassVar[tuple[str, ...]] = (*TreeClassifier._state, "proven_", "restricted_columns_")
+    _state: ClassVar[tuple[str, ...]] = (*TreeClassifier._state, "finished_", "restricted_columns_")
 
-    proven_: bool
+    finished_: bool
     restricted_columns_: list[int]
 
     def __init__(
@@ -81,6 +84,10 @@ class OptimalTreeClassifier(TreeClassifier):
         self.max_depth = max_depth
         self.time_limit = time_limit
         self.class_weight = class_weight
+
+    @property
+    def proven_(self) -> bool:
+        return self.training_error_ == 0 or self.finished_
 
     @property
     def training_error_(self) -> float:
@@ -117,20 +124,20 @@ class OptimalTreeClassifier(TreeClassifier):
             return Division(columns[ordering], node.group[:, ordering] < cut, *search.sides(*state))
 
         self.tree_ = assemble(data, (root, plan), divide)
-        self.proven_, self.restricted_columns_ = not search.stopped, restricted
-        if search.stopped:
+        self.finished_, self.restricted_columns_ = not search.stopped, restricted
+        if search.stopped and search.allowance >= 0:
             warnings.warn(
                 f"The search stopped at time_limit={self.time_limit:g} seconds, so its tree is not "
-                "proven optimal. Raise time_limit or lower max_depth.",
+                f"proven {'smallest' if self.proven_ else 'optimal'}. Raise time_limit or lower max_depth.",
                 ConvergenceWarning,
                 stacklevel=4,
             )
 
     def _how_chosen(self) -> str:
         text = (
-            "These splits were chosen together, not one at a time by their gain. A branch-and-bound "
-            f"search over every threshold looked for the tree of depth at most {self.max_depth} "
-            "with the least training error, and among equals the fewest leaves. "
+            "These splits were chosen together, not one at a time by their gain. A search over "
+            f"every threshold looked for the tree of depth at most {self.max_depth} with the "
+            "least training error, and among equals the fewest leaves. "
         )
         if self.restricted_columns_:
             names = ", ".join(self.schema_.names[j] for j in self.restricted_columns_)
@@ -144,6 +151,11 @@ class OptimalTreeClassifier(TreeClassifier):
                 "The search reached its time limit, so this tree is not proven optimal. It is the "
                 "best one found, and no worse than the greedy tree."
             )
+        if not self.finished_:
+            return text + (
+                "This tree makes no training errors, so its error is proven optimal. The search "
+                "stopped before it could prove that no smaller tree does the same."
+            )
         among = " among trees of those splits" if self.restricted_columns_ else ""
         return text + f"The search finished, so this tree is proven optimal{among}."
 
@@ -152,8 +164,8 @@ class OptimalTreeClassifier(TreeClassifier):
 
     def _check_state(self) -> None:
         super()._check_state()
-        if not isinstance(self.proven_, bool):
-            raise ValueError("proven_ is not true or false.")
+        if not isinstance(self.finished_, bool):
+            raise ValueError("finished_ is not true or false.")
         if not all(type(j) is int and 0 <= j < len(self.schema_) for j in self.restricted_columns_):
             raise ValueError("restricted_columns_ does not match the columns.")
 

@@ -1,5 +1,6 @@
 """Branch and bound over the splits of a node, and in the same way over those of its children."""
 
+import math
 import time
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -27,6 +28,9 @@ from workings.tree.optimal.spans import (
 _STEPS_PER_CALL = 200_000_000
 # Below this many rows times orderings, threads would mostly wait for each other.
 _SHARED_FROM = 1_000
+# Once a tree has no errors, only its size is in question, and proving the least size of a deep
+# tree can take for ever. Past this depth, that search gets this many rows times orderings.
+_SIZE_PROVEN_TO, _SIZE_ALLOWANCE = 3, 40_000_000
 
 
 class Plan(NamedTuple):
@@ -40,11 +44,12 @@ class Plan(NamedTuple):
 
 @dataclass
 class Search:
-    """What all the nodes of one search share. `stopped` is set when the deadline cuts it short."""
+    """What all the nodes of one search share. `stopped` is set when it is cut short."""
 
     n_classes: int
     scale: int
     deadline: float
+    allowance: float = math.inf
     stopped: bool = False
 
     def leaf(self, node: Node) -> Plan:
@@ -56,6 +61,8 @@ class Search:
         Each height is also tried for the whole tree. The last of those searches is the proof.
         """
         for height in range(1, depth + 1):
+            if plan.cost < self.scale and height > _SIZE_PROVEN_TO:
+                self.allowance = min(self.allowance, _SIZE_ALLOWANCE)
             if 1 < height < depth:
                 plan = self._improve_below(root, depth - height, height, plan)
             plan = self.improve(root, height, plan)
@@ -89,7 +96,7 @@ class Search:
 
     def stump(self, node: Node) -> Plan:
         """The best tree of depth one, which is too quick to need a deadline."""
-        return Search(self.n_classes, self.scale, np.inf).improve(node, 1, self.leaf(node))
+        return Search(self.n_classes, self.scale, math.inf).improve(node, 1, self.leaf(node))
 
     def _class_totals(self, node: Node) -> Ints:
         totals = np.zeros(self.n_classes, node.weights.dtype)
@@ -99,16 +106,21 @@ class Search:
     def _solve(self, node: Node, depth: int, cap: int, outermost: bool = False) -> Plan:
         """The best tree that costs less than `cap`. If there is none, only the cost of the result
         has a meaning: it is a lower bound, and at least `cap`."""
+        self.allowance -= node.order.size + 1_000
         totals = self._class_totals(node)
         # Each leaf gets one class right at most.
-        if (floor := self.scale * int(totals[: -(2**depth)].sum())) >= cap:
+        n_leaves = min(2**depth, int(np.count_nonzero(totals)))
+        if (floor := self.scale * int(totals[:-n_leaves].sum()) + n_leaves - 1) >= cap:
             return Plan(floor)
+        depth = min(depth, cap - 1)  # each split costs one
         plan = Plan(min(self.scale * int(totals[:-1].sum()), cap))
         if plan.cost == 0:
             return plan
         if depth <= 2:
             return self._solve_shallow(node, depth, plan)
-        return self._solve_deep(node, depth, plan, outermost and node.order.size >= _SHARED_FROM)
+        # An allowance is spent on one thread, so that it always runs out at the same place.
+        shared = outermost and node.order.size >= _SHARED_FROM and self.allowance == math.inf
+        return self._solve_deep(node, depth, plan, shared)
 
     def _solve_shallow(self, node: Node, depth: int, plan: Plan) -> Plan:
         best, spans = np.array(plan[:3]), whole_spans(node.n_groups)
@@ -136,7 +148,9 @@ class Search:
         ordering, cut = int(span[ORDERING]), int(span[MIDDLE])
         first, middle, last = node.before[ordering, span[[FIRST, MIDDLE, LAST]]].tolist()
         # A cut that costs this much rules out its whole span, so its exact cost does not matter.
-        hopeless = to_beat + self.scale * max(middle - first, last - middle)
+        # Against a tree with no errors, one error on a side rules out half, which is cheaper.
+        reach = max(middle - first, last - middle) if to_beat >= self.scale else 0
+        hopeless = to_beat + self.scale * reach
         larger_first = 2 * middle >= node.before[ordering, node.n_groups[ordering]]
         plans = {}
         for this, other in ((LEFT, RIGHT), (RIGHT, LEFT))[:: 1 if larger_first else -1]:
@@ -149,6 +163,6 @@ class Search:
 
     def _may_go_on(self) -> bool:
         threads.checkpoint()
-        if time.monotonic() >= self.deadline:
+        if self.allowance < 0 or time.monotonic() >= self.deadline:
             self.stopped = True
         return not self.stopped
