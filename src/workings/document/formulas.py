@@ -169,7 +169,7 @@ def plain(term: Term) -> str:
         case Script(base, below, above):
             return _tight(base) + _small(below, "_", _BELOW) + _small(above, "^", _ABOVE)
         case Root(body):
-            return "√" + _tight(body)
+            return f"√({plain(body)})" if isinstance(flat(body)[-1], Script) else "√" + _tight(body)
         case Brackets(body):
             return f"({plain(body)})"
     forms = {"both": " {} ", "before": " {}", "": "{}"}
@@ -182,6 +182,7 @@ def _tight(term: Term) -> str:
     loose = any(isinstance(t, Sign) and t.mark not in "|‖" for t in rest) or (
         isinstance(first, Ratio) or (rest and not isinstance(rest[-1], Brackets | Sign))
     )
+    loose = loose or (isinstance(first, str) and " " in first)
     return f"({plain(term)})" if loose else plain(term)
 
 

@@ -7,7 +7,7 @@ from importlib.resources import files
 
 from workings.document import blocks as b
 from workings.document.document import Document
-from workings.document.layout import Panel, listing_lines, panels
+from workings.document.layout import Panel, listing_lines, panels, with_lead_ins
 from workings.document.pictures import Attach
 from workings.document.texmath import SYMBOLS, aligned, tex
 
@@ -34,7 +34,10 @@ def write(document: Document, attach: Attach) -> bytes:
         files(__package__).joinpath("templates/preamble.tex").read_text("utf-8"),
         r"\begin{document}",
         rf"\heading{{{_text(document.title)}}}{{{_text(document.subtitle)}}}",
-        *(_block(block, attach) for block in document.blocks),
+        *(
+            _block(block, attach) + r"\par\nopagebreak" * leads
+            for block, leads in with_lead_ins(document.blocks)
+        ),
         "\\end{document}\n",
     ]
     return "\n\n".join(filter(None, parts)).encode()

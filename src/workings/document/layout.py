@@ -1,10 +1,12 @@
 """Fit tables, equations and listings to a page of fixed width, measured in characters."""
 
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.cells import cell_len, chop_cells
 
-from workings.document.blocks import Equation, Listing, Table, lines_of, words
+from workings.document.blocks import Block, Equation, Listing, Paragraph, Table, lines_of, words
 from workings.document.formulas import RELATIONS, Term, flat, is_sign, plain
 
 GUTTER = 2  # between columns
@@ -110,3 +112,9 @@ def _length(term: Term) -> int:
 
 def listing_lines(listing: Listing, page: int) -> list[str]:
     return [part for line in lines_of(listing) for part in chop_cells(line, page) or [""]]
+
+
+def with_lead_ins(blocks: Sequence[Block]) -> Iterator[tuple[Block, bool]]:
+    """Each block, and whether it introduces the next and so belongs on the same page."""
+    for block, after in zip_longest(blocks, blocks[1:]):
+        yield block, isinstance(block, Paragraph) and isinstance(after, Equation | Listing | Table)

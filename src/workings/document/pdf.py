@@ -12,7 +12,7 @@ import typst
 from workings.document import blocks as b
 from workings.document import formulas as f
 from workings.document.document import Document
-from workings.document.layout import Panel, equation_lines, listing_lines, panels
+from workings.document.layout import Panel, equation_lines, listing_lines, panels, with_lead_ins
 from workings.document.pictures import Attach, picture
 
 _PAGE = 96  # characters to a line; the style's `letter` is the width of one
@@ -26,8 +26,9 @@ def write(document: Document, attach: Attach) -> bytes:
     inputs: dict[str, bytes] = {}
     calls = [
         f"banner({_string(document.title)}, {_string(document.subtitle)})",
-        *(call for block in document.blocks for call in _block(block, inputs)),
     ]
+    for block, leads in with_lead_ins(document.blocks):
+        calls += [f"block(sticky: true, {c})" if leads else c for c in _block(block, inputs)]
     style = files(__package__).joinpath("templates/style.typ").read_text("utf-8")
     opening = f"#set document(title: {_string(document.title)}, date: none)\n"
     source = opening + style + "".join(f"\n#{call}\n" for call in calls)

@@ -11,7 +11,7 @@ from typing import Any
 from workings.errors import SettingError
 
 _BY_ATTRIBUTE = {
-    "tree_": "trees",
+    "tree_": "tree",
     "centroids_": "means",
     "unit_mistakes_": "perceptron",
     "dual_coef_": "svm",

@@ -60,6 +60,11 @@ def explain(
     choices = {name: v for name, v in {"node": node, "depth": depth}.items() if v is not None}
     if choices and not hasattr(parts.model, "tree_"):
         raise SettingError(f"{listed([*choices])} can only be given for a tree.")
+    if hasattr(parts.model, "tree_") and not parts.model.tree_.n_rows[0]:
+        raise SettingError(
+            "This tree was read from text, so it has no fit to explain. Use check to mark it "
+            "against the data, or explain_prediction for its paths."
+        )
     fit = Fit.of(model, X, y, sample_weight, lengths)
     blocks = [
         *_wrappers(model, fit),

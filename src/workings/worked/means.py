@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from workings.document import Block, Equation, Formula, Heading, Paragraph, Table, notation
+from workings.document import Block, Equation, Heading, Paragraph, Table, notation
 from workings.document.formulas import Brackets, Term
 from workings.worked import arithmetic as a
 from workings.worked import distances

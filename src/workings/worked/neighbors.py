@@ -173,7 +173,7 @@ def _distance(query: Query, values: Floats) -> list[Term]:
                 a.number(
                     int(
                         np.isnan(ranges[j])
-                        and (x[j] != values[j] or x[j] < 0 and model.schema_.categorical[j])
+                        and (x[j] != values[j] or (x[j] < 0 and model.schema_.categorical[j]))
                     )
                 )
             )

@@ -48,7 +48,7 @@ def _recipe(step: Standardizer, limit: Limit) -> list[Block]:
             for row, column, cell in zip(rows, columns, figures(values), strict=False):
                 row.append("" if column.kind == "category" else cell)
         text += " Each number is then scaled, and all that follows is in the scaled units."
-        blocks = [Paragraph(text), Equation(notation("z = [x − {}]/({})", *_PARTS[step.scale]))]
+        blocks = [Paragraph(text), Equation(notation("z = [x − {}]/{}", *_PARTS[step.scale]))]
     cut = left_out(len(columns), len(step.schema_), "the first {} columns")
     return [*blocks, Table(header, rows), *cut]
 

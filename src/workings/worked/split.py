@@ -7,7 +7,7 @@ import numpy as np
 
 from workings import impurity
 from workings.arrays import Floats
-from workings.document import Block, Document, Heading, Paragraph, notation
+from workings.document import Block, Document, Heading, Paragraph
 from workings.document.formulas import plain
 from workings.encoding import Column, Training, encode, prepare
 from workings.encoding.schema import match_names
@@ -17,9 +17,9 @@ from workings.estimator import settings
 from workings.impurity import Criterion, SplitRules
 from workings.impurity.candidates import NO_GAPS
 from workings.worked import arithmetic as a
-from workings.worked.measures import Scoring, chi_squared_blocks
-from workings.worked.partition import Split, branches
-from workings.worked.scoreboard import scoreboard
+from workings.worked.tree.measures import Scoring, chi_squared_blocks
+from workings.worked.tree.partition import Split, branches
+from workings.worked.tree.scoreboard import scoreboard
 from workings.worked.wording import Limit, counted, left_out
 
 
@@ -72,19 +72,16 @@ def explain_split(
         settings.number("significance", significance, 0, 1, strict=True)
     data = prepare(select(X, [_position(column, column_names(X))]), y, sample_weight)
     data.table.check_finite()
-    scoring = Scoring(criterion, [str(label) for label in data.classes.tolist()], Limit(limit))
+    scoring = Scoring.over(data, criterion, Limit(limit))
     split, choice = (
         _best(data, rules, scoring)
         if threshold is None
         else _given(data, threshold, rules, scoring)
     )
-    total = split.counts.sum(axis=0)
     blocks = [
         *scoring.definitions(),
         Heading("Before the split"),
-        Paragraph(f"The rows S are {scoring.census(total)}."),
-        *scoring.probabilities(total),
-        scoring.impurity(total, notation("S")),
+        *scoring.rows(split.counts.sum(axis=0), "S holds"),
         Heading("The split"),
         *choice,
         *split.blocks(scoring),

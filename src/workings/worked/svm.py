@@ -150,7 +150,8 @@ def _problem(fit: Fit) -> list[Block]:
     return [
         Paragraph(
             pairs * (len(fit.classes) > 2) + "A machine looks for the widest margin between two "
-            f"classes, y = +1 and y = −1. A row may fall short of it by a slack ξ, at a cost of {cost}."
+            f"classes, y = +1 and y = −1. A row may fall short of it by a slack ξ, "
+            f"at a cost of {cost}."
         ),
         Equation(notation(f'"minimise:" 1/2 · ‖w‖^2 + {"∑_i C_i" if weighted else "C ∑_i"} ξ_i')),
         Equation(notation("ξ_i = max(0, 1 − y_i f(x_i))")),
@@ -173,7 +174,8 @@ def _machine(fit: Fit, number: int, machine: Machine, margins: _Margins) -> list
     return [
         Heading(f"Class {positive} (y = +1) against class {negative} (y = −1)"),
         Paragraph(
-            f"Of {len(margins.rows):,} rows, the machine has {counted(len(vectors), 'support vector')}: "
+            f"Of {len(margins.rows):,} rows, the machine has "
+            f"{counted(len(vectors), 'support vector')}: "
             f"{len(vectors) - bound:,} on the margin, and {bound:,} with α at its limit."
         ),
         _vector_table(fit, margins, shown),
@@ -223,7 +225,7 @@ def _plane(fit: Fit, number: int, margins: _Margins, vectors: Ints) -> list[Bloc
 def _intercept(fit: Fit, machine: Machine, margins: _Margins, vectors: Ints) -> list[Block]:
     b = machine.intercept
     if not len(vectors) or margins.at_bound[i := vectors[0]]:
-        text = "No α lies strictly within its limits, so b is the middle of the range that the conditions allow."
+        text = "Every α is 0 or at its limit, so b is the middle of the range that they allow."
         return [Paragraph(text), a.working(notation("b"), value=b)]
     sign, row = margins.signs[i], fit.number(fit.data.rows[margins.rows[i]])
     rest = "w · x" if fit.model.kernel_.name == "linear" else "∑_i α_i y_i K(x_i, x)"

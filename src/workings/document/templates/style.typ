@@ -38,7 +38,10 @@
   })
 }
 
-#let listing(lines) = block(width: 100%, inset: 8pt, fill: tint, radius: 3pt, raw(lines.join("\n"), block: true))
+#let listing(lines) = block(
+  width: 100%, inset: 8pt, fill: tint, radius: 3pt, breakable: lines.len() > 25,
+  raw(lines.join("\n"), block: true),
+)
 
 #let working(formula) = block(spacing: .9em, pad(left: 6mm, shrink(line-width - 6mm, {
   show math.equation: set align(left)
@@ -59,14 +62,15 @@
 #let sheet(caption, widths, sides, header, cells) = {
   set text(size: 9.5pt, number-width: "tabular")
   if caption != none { block(sticky: true, above: 1.3em, below: .6em, text(fill: muted, caption)) }
-  block(breakable: cells.len() > 12 * widths.len() or widths.len() < 3, below: 1.4em, table(
+  let body = table(
     columns: widths.map(width => (width + 2) * letter),
     align: (x, y) => sides.at(x) + if y == 0 { bottom } else { top },
     inset: (x: letter, y: 4.5pt),
     stroke: (x, y) => (bottom: if y == 0 { .9pt + accent } else { .4pt + rule }),
     table.header(..header.map(strong)),
     ..cells,
-  ))
+  )
+  context block(breakable: cells.len() > 30 * widths.len() or measure(body).height > 110mm, below: 1.4em, body)
 }
 
 #let illustration(path, caption) = block(width: 100%, breakable: false, align(center, {

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from workings import impurity
 from workings.arrays import Floats
-from workings.document import Block, Equation, Paragraph, Table, notation
+from workings.document import Block, Equation, Formula, Paragraph, Table, notation
 from workings.document.formulas import Sign, Term
+from workings.encoding import Training
 from workings.impurity import Criterion
+from workings.tree.greedy.builder import row_weights
 from workings.worked import arithmetic as a
-from workings.worked.wording import Limit, left_out, listed
+from workings.worked.wording import Limit, counted, left_out, listed
 
 _CLASSES = 6
+_SHARE = Formula(notation("p_c"))
 
 
 class Measure(NamedTuple):
@@ -38,6 +41,12 @@ class Scoring(NamedTuple):
     criterion: Criterion
     classes: Sequence[str]
     limit: Limit
+    weighted: bool  # whether counts are sums of weights
+
+    @classmethod
+    def over(cls, data: Training, criterion: Criterion, limit: Limit) -> "Scoring":
+        classes = [str(label) for label in data.classes.tolist()]
+        return cls(criterion, classes, limit, row_weights(data) is not None)
 
     @property
     def measure(self) -> Measure:
@@ -47,7 +56,14 @@ class Scoring(NamedTuple):
 
     @property
     def score_name(self) -> str:
-        return "gain ratio" if self.criterion == "gain_ratio" else "gain"
+        names = {"gain_ratio": "gain ratio", "entropy": "information gain"}
+        return names.get(str(self.criterion), "gain")
+
+    def score(self, branches: Floats) -> Any:
+        """The score of one split, or of each of many; the highest is best."""
+        if self.criterion == "gain_ratio":
+            return impurity.gain_ratio(branches)
+        return impurity.gain(branches, self.criterion)
 
     def of(self, rows: Term) -> Term:
         return notation("{}({})", self.measure.symbol, rows)
@@ -56,7 +72,7 @@ class Scoring(NamedTuple):
         name, _, formula = self.measure
         rows, side = self.of(notation("S")), self.of(notation("S_b"))
         blocks: list[Block] = [
-            Paragraph(f"For rows S, in which class c has the share p, the {name} is"),
+            Paragraph(["For rows S in which class c has the share ", _SHARE, f", the {name} is"]),
             Equation(notation("{} = " + (formula or "0"), rows)),
         ]
         if not formula:
@@ -75,10 +91,20 @@ class Scoring(NamedTuple):
         return blocks
 
     def census(self, counts: Floats) -> str:
-        """``8 of class F and 12 of class T``."""
-        present = np.flatnonzero(counts)
+        """``20 rows: 8 of class F and 12 of class T``."""
+        present, total = np.flatnonzero(counts), counts.sum()
+        size = f"a weight of {a.figure(total)}" if self.weighted else counted(round(total), "row")
+        if len(present) == 1:
+            return f"{size}{'' if size == '1 row' else ', all'} of class {self.classes[present[0]]}"
         parts = [f"{a.figure(counts[c])} of class {self.classes[c]}" for c in present]
-        return listed(parts, self.limit(2 * _CLASSES))
+        return f"{size}: {listed(parts, self.limit(2 * _CLASSES))}"
+
+    def rows(self, counts: Floats, opening: str) -> list[Block]:
+        """What a node holds; unless it is pure, its probabilities and impurity too."""
+        census = Paragraph(f"{opening} {self.census(counts)}.")
+        if np.count_nonzero(counts) == 1:
+            return [census]
+        return [census, *self.probabilities(counts), self.impurity(counts, notation("S"))]
 
     def probabilities(self, counts: Floats, given: Term = ()) -> list[Block]:
         """One line a class; an absent class is shown too, if there are few."""

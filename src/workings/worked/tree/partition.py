@@ -14,8 +14,8 @@ from workings.impurity import Candidates
 from workings.tree.structure import Branch, Node, Tree
 from workings.tree.text import condition
 from workings.worked import arithmetic as a
-from workings.worked.measures import Scoring, entropy_steps, share
-from workings.worked.wording import counted, left_out
+from workings.worked.tree.measures import Scoring, entropy_steps, share
+from workings.worked.wording import left_out
 
 _SIGNS = {"<=": "≤", ">=": "≥", "<": "<", ">": ">", "=": "=", "in": "∈"}
 _MOST_LEVELS = 8
@@ -64,10 +64,12 @@ class Split(NamedTuple):
         first = test_term(self.branches[0], self.column, self.gaps)
         return self.column.name if by_level else plain(first)
 
+    def same(self, other: "Split") -> bool:
+        """Whether they send the node's rows the same ways, by the same test."""
+        return self.column.name == other.column.name and self.tests == other.tests
+
     def score(self, scoring: Scoring) -> float:
-        if scoring.criterion == "gain_ratio":
-            return impurity.gain_ratio(self.counts)
-        return impurity.gain(self.counts, scoring.criterion)
+        return scoring.score(self.counts)
 
     def blocks(self, scoring: Scoring) -> list[Block]:
         """Each side's share, probabilities and impurity; then the expectation and the gain."""
@@ -91,7 +93,7 @@ class Split(NamedTuple):
                 scoring.impurity(counts, name),
             ]
         blocks += left_out(len(names), len(sizes), "the first {} branches")
-        together = f"The {counted(len(sizes), 'branch', 'branches')} together:"
+        together = "Weighting the branches by their shares:"
         return [*blocks, Paragraph(together), *self.totals(scoring)]
 
     def totals(self, scoring: Scoring) -> list[Equation]:

@@ -5,9 +5,9 @@ import numpy as np
 from workings.document import Block, Paragraph, Table
 from workings.document.formulas import plain
 from workings.tree.structure import LEAF, Tree
-from workings.worked.measures import Scoring
-from workings.worked.partition import test_term
 from workings.worked.subject import Query, Subject
+from workings.worked.tree.measures import Scoring
+from workings.worked.tree.partition import test_term
 from workings.worked.wording import highest, left_out, verdict
 
 
@@ -38,7 +38,8 @@ def prediction_blocks(query: Query) -> list[Block]:
         place = f"Node {end} has no branch for {_value(query, end)}. The row stops there"
     if not tree.n_rows[end]:  # a tree that was read from text has no rows to count
         return [*blocks, verdict(query.classes[query.winner], place)]
-    scoring, counts = Scoring("gini", query.classes, query.limit), tree.counts[end]
+    counts = tree.counts[end]
+    scoring = Scoring("gini", query.classes, query.limit, counts.sum() != tree.n_rows[end])
     return [
         *blocks,
         Paragraph(f"{place}. In training it held {scoring.census(counts)}."),

@@ -9,8 +9,8 @@ from workings import impurity
 from workings.document import Table
 from workings.document.formulas import Ratio, plain
 from workings.worked import arithmetic as a
-from workings.worked.measures import Scoring
-from workings.worked.partition import Split
+from workings.worked.tree.measures import Scoring
+from workings.worked.tree.partition import Split
 from workings.worked.wording import marked
 
 _BY_HAND = 60  # the most rows for which fractions are easier to check than decimals
@@ -29,7 +29,7 @@ def scoreboard(
     inside = impurity.measure(counts, criterion)
     name = scoring.measure.name.removesuffix(" impurity").removeprefix("majority ")
     columns = {
-        "Split": [split.name for split in splits],
+        "Split": list(map(_label, splits)),
         "Counts by branch": [_counts(split) for split in splits],
         f"{name.capitalize()} by branch": [
             _joined([_brief(value, small) for value in values[: len(split.counts)]], ", ")
@@ -46,6 +46,17 @@ def scoreboard(
         caption = f"{about} Counts are of all classes together."
     rows = [marked(row, i in best) for i, row in enumerate(zip(*columns.values(), strict=True))]
     return Table(list(columns), rows, caption, "lll".ljust(len(columns), "r"))
+
+
+def _label(split: Split) -> str:
+    """A split into levels names them, so that the counts can be told apart."""
+    if split.name != split.column.name:
+        return split.name
+    levels = [
+        str(split.column.levels[b.levels[0]]) if b.levels else "missing"
+        for b in split.branches[: _MOST_BRANCHES + 1]
+    ]
+    return f"{split.name} ({_joined(levels, ', ')})"
 
 
 def _counts(split: Split) -> str:

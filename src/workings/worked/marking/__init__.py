@@ -1,0 +1,1 @@
+"""Judge a written tree against the data, node by node."""

@@ -1,0 +1,93 @@
+"""The candidate splits at a node and those that tie for best, from the fit's own searches."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from workings import impurity, threads
+from workings.arrays import Ints
+from workings.encoding import Table, Training
+from workings.impurity import Candidates, SplitRules
+from workings.impurity.measures import rounding
+from workings.tree.greedy.builder import grow, row_weights
+from workings.tree.stopping import Limits
+from workings.worked.arithmetic import largest
+from workings.worked.tree.measures import Scoring
+from workings.worked.tree.partition import Split
+
+# Beyond this many cells the compiled search finds each column's best, and beyond this many rows
+# no column is tabled in full.
+_TABLED_CELLS, _TABLED_ROWS = 60_000, 20_000
+_ALL_UP_TO, _BEST_COLUMNS, _TIES = 24, 10, 12
+
+
+class Contest(NamedTuple):
+    listed: list[Split]  # in the order that breaks ties
+    total: int  # how many there were to list
+    every: bool  # whether those are all the candidates, or the best of each column
+    tied: list[Split]  # the first of those with the best score; a fit takes the very first
+    n_tied: int
+
+
+def tables(
+    data: Training, rows: Ints, rules: SplitRules, columns: Iterable[int]
+) -> list[Candidates]:
+    weights = row_weights(data)
+    labels, weights = data.labels[rows], None if weights is None else weights[rows]
+    schema, values = data.table.schema, data.table.values
+    return [
+        impurity.column_candidates(
+            schema.columns[j], values[rows, j], labels, weights, len(data.classes), rules
+        )
+        for j in columns
+    ]
+
+
+def hold(data: Training, rows: Ints, rules: SplitRules, scoring: Scoring) -> Contest:
+    width = len(data.table.schema)
+    if len(rows) * width > _TABLED_CELLS and not callable(rules.criterion):
+        return _between_columns(data, rows, rules, scoring)
+    found, strict = tables(data, rows, rules, range(width)), rules.equal_goes == "right"
+    tied, n_tied = _ties(found, strict, scoring)
+    total = sum(int(table.allowed.sum()) for table in found)
+    if total <= scoring.limit(_ALL_UP_TO):
+        listed = [Split.among(t, i, strict) for t in found for i in np.flatnonzero(t.allowed)]
+        return Contest(listed, total, True, tied, n_tied)
+    bests = [(t, best[0][1]) for t in found if (best := impurity.best_candidates([t]))]
+    kept = sorted(largest([round(t.score[i], 12) for t, i in bests], scoring.limit(_BEST_COLUMNS)))
+    return Contest([Split.among(*bests[k], strict) for k in kept], len(bests), False, tied, n_tied)
+
+
+def _ties(found: list[Candidates], strict: bool, scoring: Scoring) -> tuple[list[Split], int]:
+    best = impurity.best_candidates(found)
+    return [Split.among(found[t], i, strict) for t, i in best[: scoring.limit(_TIES)]], len(best)
+
+
+def _between_columns(data: Training, rows: Ints, rules: SplitRules, scoring: Scoring) -> Contest:
+    """Grow a tree of one split on each column alone."""
+    schema, labels = data.table.schema, data.labels[rows]
+    weights = None if data.sample_weight is None else data.sample_weight[rows]
+    chosen = slice(None) if len(rows) == len(data.labels) else rows
+
+    def best_of(j: int) -> Split | None:
+        alone = Table(schema.select([j]), np.array(data.table.values[chosen, j])[:, None])
+        node = Training(alone, data.classes, labels, weights, data.class_weight, rows)
+        stump = grow(node, rules, Limits(max_depth=1))
+        gaps = bool(np.isnan(alone.values).any())
+        return Split.at(stump, 0, alone.schema.columns, gaps) if stump.n_nodes > 1 else None
+
+    found = threads.run(best_of, range(len(schema)))
+    bests = {j: split for j, split in enumerate(found) if split is not None}
+    if not bests:
+        return Contest([], 0, False, [], 0)
+    scores = np.array([split.score(scoring) for split in bests.values()])
+    columns, slack = np.array(list(bests)), rounding(len(data.classes), len(rows))
+    leaders = columns[scores >= scores.max() - 8 * slack].tolist()
+    tied, n_tied = [bests[j] for j in leaders[: scoring.limit(_TIES)]], len(leaders)
+    if len(rows) * len(leaders) <= _TABLED_ROWS:
+        tied, n_tied = _ties(
+            tables(data, rows, rules, leaders), rules.equal_goes == "right", scoring
+        )
+    kept = sorted(largest(scores.round(12), scoring.limit(_BEST_COLUMNS)))
+    return Contest([bests[j] for j in columns[kept]], len(bests), False, tied, n_tied)

@@ -1,0 +1,207 @@
+"""The workings at one node: its rows, the contest for its split, and why it is or is not a leaf."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+
+from workings import impurity
+from workings.arrays import Floats, Ints
+from workings.document import Block, Heading, Paragraph, Strong, notation
+from workings.document.formulas import plain
+from workings.tree.pruning import critical_alphas, decreases
+from workings.tree.stopping import Stop
+from workings.tree.structure import LEAF, STOP, Tree
+from workings.worked import arithmetic as a
+from workings.worked.subject import Fit, require_same
+from workings.worked.tree.contest import Contest, hold
+from workings.worked.tree.measures import Scoring, chi_squared_blocks
+from workings.worked.tree.partition import Split, test_term
+from workings.worked.tree.paths import ancestry
+from workings.worked.tree.scoreboard import scoreboard
+from workings.worked.wording import left_out, listed
+
+_REGROWN_CELLS = 1_000_000  # the most for which the unpruned tree is grown again
+
+
+def contest_blocks(contest: Contest, scoring: Scoring) -> list[Block]:
+    """The table of candidates, with those that tie for best in bold."""
+    best = contest.tied[0].score(scoring)
+    near = [i for i, split in enumerate(contest.listed) if split.score(scoring) > best - 1e-9]
+    winners = {
+        i
+        for i in near
+        if any(map(contest.listed[i].same, contest.tied)) or contest.n_tied > len(contest.tied)
+    }
+    about = "The candidate splits." if contest.every else "The best split of each column."
+    return [
+        scoreboard(contest.listed, winners, scoring, about),
+        *left_out(len(contest.listed), contest.total, "the best {} columns"),
+    ]
+
+
+def tie_names(contest: Contest, word: str = "and") -> str:
+    names = [split.name for split in contest.tied]
+    more = contest.n_tied - len(names)
+    return listed([*names, f"{more:,} more"] if more else names, len(names) + 1, word)
+
+
+def choice(contest: Contest, scoring: Scoring) -> Paragraph:
+    winner, *others = contest.tied
+    score = f"the highest {scoring.score_name}, {a.figure(winner.score(scoring))}"
+    if contest.n_tied == 1:
+        return Paragraph(["The split ", Strong(winner.name), f" has {score}."])
+    rules = []
+    if any(other.column != winner.column for other in others) or not others:
+        rules.append("the first column")
+    if rivals := [other for other in others if other.column == winner.column]:
+        cut = winner.branches[0].threshold
+        if winner.column.kind == "category":
+            rules.append("the first grouping of its values")
+        else:
+            rules += ["the lowest threshold"] * any(r.branches[0].threshold != cut for r in rivals)
+            rules += ["gaps on the left"] * any(r.branches[0].threshold == cut for r in rivals)
+    text = f"{contest.n_tied:,} splits tie for {score}: {tie_names(contest)}. "
+    return Paragraph([f"{text}A tie goes to {', then '.join(rules)}: ", Strong(winner.name), "."])
+
+
+def hurdle_blocks(model: Any, split: Split, total: float, scoring: Scoring) -> list[Block]:
+    """The tests that a best split must still pass; `total` is the weight of all the rows."""
+    blocks: list[Block] = []
+    if least := model.min_impurity_decrease:
+        weight, gain = split.counts.sum(), impurity.gain(split.counts, model.criterion)
+        step = notation("{} × {}", a.over(weight, total), a.factor(a.fraction(gain)))
+        blocks += [
+            Paragraph(f"Its gain times the node's share of all rows must reach {least:g}."),
+            a.working("Decrease", step, value=gain * weight / total),
+        ]
+    if model.significance is not None:
+        names = list(map(plain, split.tests))
+        blocks += chi_squared_blocks(scoring, names, split.counts, model.significance)
+    return blocks
+
+
+@dataclass(frozen=True)
+class Nodes:
+    """Writes the sections of one fitted tree."""
+
+    fit: Fit
+    scoring: Scoring
+
+    @property
+    def tree(self) -> Tree:
+        return self.fit.model.tree_
+
+    @property
+    def greedy(self) -> bool:
+        return hasattr(self.fit.model, "stop_reasons_")
+
+    def is_searched(self, node: int) -> bool:
+        """Whether it has a best split: its own, or one that it was denied."""
+        denied = self.greedy and self.fit.model.stop_reasons_[node] >= Stop.MIN_IMPURITY_DECREASE
+        return bool(denied or self.tree.feature[node] != LEAF)
+
+    def test(self, node: int) -> str:
+        """The test that leads to a node."""
+        parent = int(self.tree.parent[node])
+        j, branch = self.tree.feature[parent], node - self.tree.first_child[parent]
+        column = self.fit.model.schema_.columns[j]
+        return plain(test_term(self.tree.branches(parent)[branch], column, self._has_gaps(j)))
+
+    def _has_gaps(self, j: int, rows: Ints | slice = slice(None)) -> bool:
+        return bool(np.isnan(self.fit.data.table.values[rows, j]).any())
+
+    def section(self, node: int, rows: Ints) -> list[Block]:
+        tree = self.tree
+        title = f"Node {node}: {self.test(node) if node else 'the root'}"
+        opening = f"From node {tree.parent[node]} it gets" if node else "It holds"
+        blocks = self.scoring.rows(tree.counts[node], opening)
+        stop = Stop(self.fit.model.stop_reasons_[node]) if self.greedy else None
+        split = None
+        if tree.feature[node] != LEAF:
+            gaps = self._has_gaps(tree.feature[node], rows)
+            split = Split.at(tree, node, self.fit.model.schema_.columns, gaps)
+        if stop is not None and self.is_searched(node):
+            contest = hold(self.fit.data, rows, self.fit.model._rules(self.fit.data), self.scoring)
+            agrees = contest.tied and (split is None or split.same(contest.tied[0]))
+            require_same(agrees, f"at node {node} they call for another split")
+            split = contest.tied[0]
+            blocks += [*contest_blocks(contest, self.scoring), choice(contest, self.scoring)]
+            blocks += split.blocks(self.scoring)
+            blocks += hurdle_blocks(self.fit.model, split, tree.counts[0].sum(), self.scoring)
+            if self.fit.model.significance and stop in (
+                Stop.SPLIT,
+                Stop.MAX_LEAF_NODES,
+                Stop.CCP_ALPHA,
+            ):
+                blocks.append(Paragraph("χ² reaches the critical value: the split is significant."))
+        elif split is not None:
+            blocks += [Paragraph(["Its split is ", Strong(split.name), "."])]
+            blocks += split.blocks(self.scoring)
+        if split is not None and tree.feature[node] != LEAF:
+            return [Heading(title), *blocks, self._onward(node, split)]
+        return [Heading(title), *blocks, self._leaf(node, stop)]
+
+    def _onward(self, node: int, split: Split) -> Paragraph:
+        children = self.tree.children(node)
+        text = f"The branches lead to nodes {listed(children)}."
+        gaps = self.tree.gap_branch[node]
+        if not split.gaps and self._has_gaps(self.tree.feature[node]):
+            way = "stops here" if gaps == STOP else f"follows the larger, to node {children[gaps]}"
+            text += f" No row here has a gap in {split.column.name}; a new one that does {way}."
+        return Paragraph(text)
+
+    def _leaf(self, node: int, stop: Stop | None) -> Paragraph:
+        shares, classes = self.tree.probabilities[node], self.scoring.classes
+        label, tied = classes[self.tree.majority[node]], np.flatnonzero(shares == shares.max())
+        if np.count_nonzero(shares) == 1:
+            return Paragraph(["It is pure, so it is a leaf that predicts ", Strong(label), "."])
+        ending = "It predicts its majority class, "
+        if len(tied) > 1:
+            ending = (
+                f"Classes {listed([classes[c] for c in tied])} tie, so it predicts the lowest, "
+            )
+        reason = "The chosen tree ends here" if stop is None else self._reason(node, stop)
+        return Paragraph([f"{reason}, so it is a leaf. {ending}", Strong(label), "."])
+
+    def _reason(self, node: int, stop: Stop) -> str:
+        model = self.fit.model
+        match stop:
+            case Stop.MAX_DEPTH:
+                return f"It is at max_depth, {model.max_depth}"
+            case Stop.MIN_SAMPLES_SPLIT:
+                least = model._limits(len(self.fit.data.labels)).min_samples_split
+                return f"It has fewer rows than min_samples_split, {least:,}"
+            case Stop.MIN_IMPURITY_DECREASE:
+                return "The decrease falls short of min_impurity_decrease"
+            case Stop.SIGNIFICANCE:
+                return "χ² is below the critical value: the best split could be chance"
+            case Stop.MAX_LEAF_NODES:
+                rivals = "Splits that gain more, weighted by their rows,"
+                return f"{rivals} leave no room in max_leaf_nodes, {model.max_leaf_nodes}"
+            case Stop.CCP_ALPHA:
+                return (
+                    f"The subtree grown here lowers the tree's impurity by{self._saving(node)} no "
+                    f"more than ccp_alpha, {model.ccp_alpha:g}, for each added leaf. It is pruned"
+                )
+        if model.min_samples_leaf != 1 or model.min_weight_fraction_leaf:
+            return "No split leaves enough rows on every side"
+        return "Its rows agree in every column, and no split can part them"
+
+    def _saving(self, node: int) -> str:
+        if self.fit.data.table.values.size > _REGROWN_CELLS:
+            return ""
+        whole, alphas = self._unpruned
+        there = 0
+        for child in ancestry(self.tree, node)[1:]:
+            there = (
+                whole.first_child[there] + child - self.tree.first_child[self.tree.parent[child]]
+            )
+        return f" {a.figure(alphas[there])}, which is"
+
+    @cached_property
+    def _unpruned(self) -> tuple[Tree, Floats]:
+        whole = clone(self.fit.model).set_params(ccp_alpha=0.0)._fit_prepared(self.fit.data).tree_
+        return whole, critical_alphas(whole, decreases(whole, self.scoring.criterion))
