@@ -109,8 +109,8 @@ REFUSED = {
 @pytest.fixture(params=["whole", "in blocks"])
 def blocks(request, monkeypatch):
     if request.param == "in blocks":
-        monkeypatch.setattr(delimited, "BLOCK_CHARACTERS", 64)
-        monkeypatch.setattr(delimited, "_HEAD_CHARACTERS", 0)
+        monkeypatch.setattr(delimited, "BLOCK_BYTES", 64)
+        monkeypatch.setattr(delimited, "_HEAD_BYTES", 0)
         monkeypatch.setattr(delimited, "HEAD_ROWS", 80)
 
 

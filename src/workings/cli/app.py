@@ -9,9 +9,9 @@ from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
-from workings import __version__
 from workings.cli.output import note
 from workings.errors import WorkingsError
+from workings.version import __version__
 
 # The function NAME of cli/NAME.py, which is imported only when it is run.
 COMMANDS = {

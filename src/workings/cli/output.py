@@ -2,20 +2,11 @@
 
 import json
 import math
-import re
 import sys
 from collections.abc import Mapping
 from typing import Any, TextIO
 
 from workings.files import PathLike, replacing
-
-# Control characters other than tab and newline, and the marks that reverse the text after them.
-_ACTIVE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-
-
-def printable(text: str) -> str:
-    """The text with each control character spelt as its escape."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def note(text: str) -> None:
@@ -25,7 +16,12 @@ def note(text: str) -> None:
 
 def show(result: object) -> None:
     """Print a result for people: a string, or a `Document`."""
-    _print(str(result).rstrip("\n"), sys.stdout)
+    if sys.stdout.isatty() and hasattr(result, "__rich_console__"):  # its text is already inert
+        from rich.console import Console
+
+        Console().print(result, soft_wrap=True)
+    else:
+        _print(str(result).rstrip("\n"), sys.stdout)
 
 
 def show_json(result: Any) -> None:
@@ -46,8 +42,14 @@ def emit(text: str, path: PathLike | None = None) -> None:
 
 
 def _print(text: str, stream: TextIO, end: str = "\n") -> None:
+    from workings.document.blocks import inert
+
     encoding = stream.encoding or "utf-8"
-    shown = printable(text).encode(encoding, "backslashreplace").decode(encoding)
+    shown = (
+        "\n".join(map(inert, text.split("\n")))
+        .encode(encoding, "backslashreplace")
+        .decode(encoding)
+    )
     print(shown, file=stream, end=end, flush=True)
 
 

@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from workings import __version__
 from workings.arrays import Array, stored_shape
 from workings.encoding.schema import Column
 from workings.errors import ModelFileError, SettingError
@@ -21,6 +20,7 @@ from workings.modelfile.checks import check_whole, require
 from workings.modelfile.values import SUPPORTED, Packer, unpack
 from workings.readers.layout import Layout
 from workings.readers.options import ReadOptions
+from workings.version import __version__
 
 FORMAT, VERSION = "workings-model", 1
 MAX_UNPACKED_BYTES = 8 << 30
@@ -157,7 +157,7 @@ def _check_savable(model: Any) -> None:
 
 def _reading(layout: Layout | None) -> dict[str, Any]:
     reading = asdict(replace(layout or Layout(), features=(), classes=()))
-    del reading["features"], reading["classes"]
+    del reading["features"], reading["classes"], reading["partial"]
     return reading
 
 
@@ -167,11 +167,12 @@ def _layout(reading: dict[str, Any], model: Any) -> Layout:
     options = ReadOptions(**{name: getattr(layout, name) for name in shared})
     texts = [layout.target or "", *layout.columns, *layout.units, *layout.units.values()]
     require(all(isinstance(text, str) for text in texts), "a column's name is not text")
-    features, named = _features(model)
+    (features, named), core = _features(model), unwrap(model).model
     return replace(
         layout,
         features=features,
-        classes=tuple(unwrap(model).model.classes_.tolist()),
+        classes=tuple(core.classes_.tolist()),
+        partial=hasattr(core, "places_"),
         columns=tuple(layout.columns),
         named=bool(layout.named and named),
         missing=options.missing,

@@ -36,9 +36,8 @@ def check_record(record: Any) -> Any:
         require(
             isinstance(record.columns, tuple)
             and isinstance(record.named, bool)
-            and all(isinstance(column, Column) for column in record.columns)
-            and len(set(record.names)) == len(record),
-            "the columns are not distinct",
+            and all(isinstance(column, Column) for column in record.columns),
+            "the columns are not a list",
         )
     return record
 
@@ -99,5 +98,7 @@ def _check_foreign(step: Any, arrays: tuple[str, ...]) -> None:
     for name in arrays:
         part = getattr(step, name)
         unused = part is None and not getattr(step, "with_std", True)
-        require(unused or part.shape == (width,), "a step's figures do not match its columns")
+        kinds = "fiubO" if name == "statistics_" else "f"
+        fits = unused or (part.shape == (width,) and part.dtype.kind in kinds)
+        require(fits, "a step's figures do not match its columns")
     require(len(getattr(step, "feature_names_in_", range(width))) == width, "names are missing")

@@ -28,7 +28,7 @@ ESTIMATORS = {
     "tree": Kind("workings.tree.classifier", "DecisionTreeClassifier"),
     "small-tree": Kind("workings.tree.small.classifier", "SmallTreeClassifier"),
     "optimal-tree": Kind("workings.tree.optimal.classifier", "OptimalTreeClassifier"),
-    "written-tree": Kind("workings.tree.written", "WrittenTree"),
+    "text-tree": Kind("workings.tree.parser", "TextTreeClassifier"),
     "knn": Kind("workings.neighbors.classifier", "KNeighborsClassifier"),
     "means": Kind("workings.means.classifier", "NearestCentroid"),
     "perceptron": Kind("workings.perceptron.classifier", "Perceptron"),
@@ -55,6 +55,7 @@ RECORDS = {
     "schema": Kind("workings.encoding.schema", "Schema"),
     "column": Kind("workings.encoding.schema", "Column"),
     "nodes": Kind("workings.tree.structure", "Tree"),
+    "size-curve": Kind("workings.tree.small.curve", "SizeCurve"),
     "kernel": Kind("workings.svm.kernels", "Kernel"),
 }
 

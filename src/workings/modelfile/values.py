@@ -64,7 +64,7 @@ class Packer:
             return {"type": name, "fields": {n: self.pack(getattr(value, n)) for n in names}}
         if setting == "cv" and not isinstance(value, NotSaved):
             return {"type": "not-saved", "name": f"cv={type(value).__name__}"}
-        if isinstance(value, list | tuple | range):
+        if type(value) in (list, tuple, range):
             items = [self.pack(item, setting) for item in value]
             return {"type": "tuple", "items": items} if isinstance(value, tuple) else items
         if isinstance(value, dict):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, TextIO
+from typing import IO, Any
 
 import arff
 import polars as pl
@@ -23,7 +23,7 @@ _JAVA_FIELDS = {
 }
 
 
-def open_arff(stream: TextIO, request: Request) -> Opened:
+def open_arff(stream: IO[bytes], request: Request) -> Opened:
     date_formats: dict[int, str] = {}
     lines = _Lines(stream)
     with lines.parsing():
@@ -38,13 +38,13 @@ def open_arff(stream: TextIO, request: Request) -> Opened:
 class _Lines:
     """The lines of a file, counted, since liac-arff loses count when it reads lazily."""
 
-    def __init__(self, stream: TextIO) -> None:
+    def __init__(self, stream: IO[bytes]) -> None:
         self.stream, self.count = stream, 0
 
     def __iter__(self) -> Iterator[str]:
         for line in self.stream:
             self.count += 1
-            yield line
+            yield line.decode()
 
     @contextmanager
     def parsing(self) -> Iterator[None]:

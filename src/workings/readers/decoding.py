@@ -1,8 +1,14 @@
 """Bytes to text."""
 
+import codecs
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import IO, TextIO
 
 import chardet
 
@@ -25,15 +31,27 @@ def open_text(path: Path, request: Request) -> TextIO:
     return path.open(encoding=encoding)
 
 
+@contextmanager
+def open_utf8(path: Path, request: Request) -> Iterator[IO[bytes]]:
+    """The file as UTF-8 whose lines end in a newline: itself if it is that, or else a copy."""
+    with open_text(path, request) as text, path.open("rb") as stream:
+        start = stream.read(_SAMPLE_BYTES)
+        is_utf8 = codecs.lookup(text.encoding).name.startswith("utf-8")
+        if is_utf8 and not re.search(b"\r[^\n]", start):
+            stream.seek(len(codecs.BOM_UTF8) * start.startswith(codecs.BOM_UTF8))
+            yield stream
+            return
+        with tempfile.TemporaryFile() as copy:
+            shutil.copyfileobj(text, codecs.getwriter("utf-8")(copy))
+            copy.seek(0)
+            yield copy
+
+
 def _detect(path: Path) -> str | None:
     # ASCII says nothing of the encoding, so the sample is the first stretch that has more.
     with path.open("rb") as stream:
         stretches = iter(partial(stream.read, _SAMPLE_BYTES), b"")
         sample = next((s for s in stretches if not s.isascii() or b"\0" in s), None)
     if sample is None:
-        return "ASCII"
+        return "utf-8"
     return chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))["encoding"]
-
-
-def undecodable(error: UnicodeError) -> DataError:
-    return DataError(f"Its bytes are not text in one encoding ({error}). Give --encoding.")

@@ -1,51 +1,50 @@
 """CSV, TSV and space-aligned text, a few megabytes at a time."""
 
+import os
 import re
 from collections.abc import Iterator
-from pathlib import Path
-from typing import TextIO
+from typing import IO
 
 from workings.encoding.schema import fold_name
 from workings.errors import DataError
 from workings.readers.body import tidy
-from workings.readers.decoding import undecodable
-from workings.readers.dialect import MAX_LINE, find_dialect
+from workings.readers.dialect import MAX_LINE, Dialect, find_dialect
 from workings.readers.heading import HEAD_ROWS, Heading, Row, enough_rows, find_heading
 from workings.readers.opened import Opened, Request
 from workings.readers.options import Mark
 from workings.readers.spelling import GAPS, proven_mark
-from workings.readers.splitting import Numeric, Splitter
+from workings.readers.splitting import Numeric, Splitter, count
 
 _WHOLE = re.compile("-?(?:0|[1-9][0-9]{0,14})")
-BLOCK_CHARACTERS = 1 << 23
-_HEAD_CHARACTERS = 1 << 16
+BLOCK_BYTES = 1 << 23
+_HEAD_BYTES = 1 << 16
 _LONGEST_QUOTE = 1 << 20
 
 
-def open_delimited(stream: TextIO, path: Path, request: Request) -> Opened:
+def open_delimited(stream: IO[bytes], request: Request) -> Opened:
     skip = request.options.skip or 0
-    head = _read_head(stream, skip)
-    rows: list[Row] = []
-    dialect = find_dialect("\n".join(head.split("\n")[:HEAD_ROWS]), request.options.separator)
-    head += _finish_record(stream, head, dialect.quote)
-    for line, cells in dialect.records(dialect.delimited(head), skip + 1):
-        cells = [cell.strip() for cell in cells]
-        if any(cells):  # NumPy writes a header as "# a b c"
-            rows.append(Row(line, cells[dialect.separator == " " and cells[0] == "#" :] or cells))
-            if enough_rows(rows):
-                break
+    for _ in range(skip):
+        if not _line(stream):
+            break
+    data = _read_head(stream)
+    lines = _newlines(data).decode().split("\n")
+    dialect = find_dialect("\n".join(lines[:HEAD_ROWS]), request.options.separator)
+    data = _newlines(data + _finish_record(stream, data, dialect.quote))
+    rows = _first_rows(data.decode(), dialect, skip + 1)
     if any(len(row.cells) > 1 for row in rows):
         request.decide(f"Cells are separated by {dialect.name} (--separator overrides).")
     heading = find_heading(rows, request, "line")
     # An estimate from the first lines, halved so that it refuses only what is surely too large.
-    request.check_size(path.stat().st_size / len(head) * head.count("\n") / 2, len(heading.names))
-    first = heading.body[0].line
+    size = os.fstat(stream.fileno()).st_size
+    request.check_size(size / len(data) * data.count(b"\n") / 2, len(heading.names))
     numeric = _numeric_columns(heading, request)
     splitter = Splitter(dialect, heading, numeric, request)
-    texts = _texts(stream, head.split("\n", first - skip - 1)[-1], dialect.quote)
+    body = data.split(b"\n", heading.body[0].line - skip - 1)[-1]
     return Opened(
         heading.names,
-        tidy(map(splitter.split, texts), heading, request, "line"),
+        tidy(
+            map(splitter.split, _stretches(stream, body, dialect.quote)), heading, request, "line"
+        ),
         named=heading.named,
         declared=False,
         place="line",
@@ -55,44 +54,64 @@ def open_delimited(stream: TextIO, path: Path, request: Request) -> Opened:
     )
 
 
-def _read_head(stream: TextIO, skip: int) -> str:
-    for _ in range(skip):
-        if not _line(stream):
-            break
+def _read_head(stream: IO[bytes]) -> bytes:
     lines, size, filled = [], 0, 0
-    while (filled < HEAD_ROWS // 4 or size < _HEAD_CHARACTERS) and (line := _line(stream)):
-        lines.append(line)
-        size, filled = size + len(line), filled + bool(line.strip(",; \t\n"))
-        if size > 4 * MAX_LINE:
+    while (filled < HEAD_ROWS // 4 or size < _HEAD_BYTES) and size < 4 * MAX_LINE:
+        if not (line := _line(stream)):
             break
-    return "".join(lines).removeprefix("\ufeff")
+        lines.append(line)
+        size, filled = size + len(line), filled + bool(line.strip(b",; \t\r\n"))
+    return b"".join(lines)
 
 
-def _line(stream: TextIO) -> str:
+def _first_rows(text: str, dialect: Dialect, first_line: int) -> list[Row]:
+    rows: list[Row] = []
+    for line, cells in dialect.records(dialect.delimited(text), first_line):
+        cells = [cell.strip() for cell in cells]
+        if dialect.separator == " " and not rows and cells[:1] == ["#"]:
+            cells = cells[1:]  # NumPy writes a header as "# a b c"
+        if any(cells):
+            rows.append(Row(line, cells))
+            if enough_rows(rows):
+                break
+    return rows
+
+
+def _line(stream: IO[bytes]) -> bytes:
     line = stream.readline(MAX_LINE)
     if len(line) == MAX_LINE:
-        raise DataError(f"It has a line longer than the limit of {MAX_LINE:,} characters.")
+        raise DataError(f"It has a line longer than the limit of {MAX_LINE:,} bytes.")
     return line
 
 
-def _finish_record(stream: TextIO, text: str, quote: str) -> str:
-    """The lines that close a quote left open in `text`. A stray quote is given up on."""
+def _newlines(data: bytes) -> bytes:
+    if b"\r" not in data:
+        return data
+    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+
+
+def _finish_record(stream: IO[bytes], data: bytes, quote: str) -> bytes:
+    """The lines that close a quote left open in `data`. A stray quote is given up on."""
     lines, size = [], 0
-    is_open = quote in text and text.count(quote) % 2 == 1
+    is_open = ord(quote) in data and count(data, quote) % 2 == 1
     while is_open and size < _LONGEST_QUOTE and (line := _line(stream)):
         lines.append(line)
-        size, is_open = size + len(line), line.count(quote) % 2 == 0
-    return "".join(lines)
+        size, is_open = size + len(line), line.count(ord(quote)) % 2 == 0
+    return b"".join(lines)
 
 
-def _texts(stream: TextIO, text: str, quote: str) -> Iterator[str]:
-    """The rest of the file in whole records, beginning with `text`."""
-    try:
-        while text := text + stream.read(BLOCK_CHARACTERS) + _line(stream):
-            yield text + _finish_record(stream, text, quote)
-            text = ""
-    except UnicodeError as error:
-        raise undecodable(error) from None
+def _stretches(stream: IO[bytes], data: bytes, quote: str) -> Iterator[bytes]:
+    """The rest of the file in whole records, beginning with `data`."""
+    while True:
+        # Find the end of a line first, so that the stretch is read in one piece and not copied.
+        start = stream.tell()
+        stream.seek(start + BLOCK_BYTES)
+        size = BLOCK_BYTES + len(_line(stream))
+        stream.seek(start)
+        if not (data := data + stream.read(size)):
+            return
+        yield _newlines(data + _finish_record(stream, data, quote))
+        data = b""
 
 
 def _numeric_columns(heading: Heading, request: Request) -> Numeric:

@@ -11,7 +11,7 @@ from workings.errors import DataError
 from workings.readers.options import SEPARATOR_NAMES
 from workings.readers.spelling import is_value
 
-MAX_LINE = 1 << 24  # characters
+MAX_LINE = 1 << 24  # bytes
 _UNIT_SEPARATOR = "\x1f"
 _QUOTED = re.compile(r'(?m)(?:^|(?<=[,;\t| ]))"(?:[^"]|"")*"')
 _TOKEN = re.compile(r"\S+")
@@ -107,10 +107,12 @@ def _separator(head: str, lines: list[str]) -> str:
     widths = Counter(len(line.split()) for line in lines)
     width, alike = widths.most_common(1)[0] if lines else (0, 0)
     spaced = width > 1 and 2 * alike > len(lines)
+    if len(common) > 1 and "," in common and not re.search(r"(?<!\d),|,(?!\d)", "\n".join(lines)):
+        common.remove(",")  # each is inside a number
     if len(common) > 1:
         import clevercsv
 
-        found = clevercsv.Detector().detect(head[:20_000].replace("\0", ""), delimiters=common)
+        found = clevercsv.Detector().detect(head[:10_000].replace("\0", ""), delimiters=common)
         return found.delimiter if found and found.delimiter else max(common, key=counts.__getitem__)
     if common == [","] and spaced:  # the commas may all be decimal marks
         tokens = [token for line in lines for token in line.split() if "," in token]

@@ -8,7 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from workings.errors import DataError, SettingError
-from workings.readers.decoding import open_text, undecodable
+from workings.readers.decoding import open_utf8
 from workings.readers.opened import Opened, Request, parsing, plain_name
 from workings.readers.source import Source, on_disk
 
@@ -37,7 +37,8 @@ def open_source(source: Source, request: Request) -> Iterator[Opened]:
                 raise DataError(f"Rename the column {odd[0]!r}: polars takes it for a pattern.")
             yield opened
     except UnicodeError as error:
-        raise DataError(f"{source.name}: {undecodable(error)}") from None
+        cause = f"Its bytes are not text in one encoding ({error}). Give --encoding."
+        raise DataError(f"{source.name}: {cause}") from None
     except DataError as error:
         raise type(error)(f"{source.name}: {error}") from error.__cause__
 
@@ -58,9 +59,10 @@ def _open(source: Source, request: Request, stack: ExitStack) -> Opened:
         request.decide(f"The file is {form}.")
         module, function = reader.split(".")
         return getattr(import_module(f"workings.readers.{module}"), function)(path, source, request)
-    stream = stack.enter_context(open_text(path, request))
-    start = stream.read(1 << 18).removeprefix("\ufeff")
-    stream.seek(0)
+    stream = stack.enter_context(open_utf8(path, request))
+    first = stream.tell()
+    start = stream.read(1 << 18).decode(errors="replace")
+    stream.seek(first)
     if re.match(r"(?i)(?:\s|%.*\n)*+@relation\s", start):
         from workings.readers.arff import open_arff
 
@@ -71,7 +73,7 @@ def _open(source: Source, request: Request, stack: ExitStack) -> Opened:
         raise DataError(f"It holds {found.lastgroup}, not a table. Save it as CSV.")
     from workings.readers.delimited import open_delimited
 
-    return open_delimited(stream, path, request)
+    return open_delimited(stream, request)
 
 
 def _binary_format(path: Path) -> str | None:

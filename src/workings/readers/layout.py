@@ -10,10 +10,11 @@ from workings.readers.options import Case, DateOrder, Mark
 
 @dataclass(frozen=True)
 class Layout:
-    """A model file stores all but `features` and `classes`, which are the model's own."""
+    """A model file stores all but the first three, which are the model's own."""
 
     features: tuple[Column, ...] = ()
     classes: tuple[Level, ...] = ()
+    partial: bool = False  # the features are only some of a table's columns, as in a written tree
     target: str | None = None
     columns: tuple[str, ...] = ()  # all that the file had, in its order
     named: bool = True  # False if the columns were only numbered
@@ -26,8 +27,9 @@ class Layout:
 
     def match(self, present: list[str], named: bool) -> dict[str, str]:
         """The name in a new file of each feature, and of the target if the file has it."""
-        wanted = [column.name for column in self.features]
-        if named and (self.named or set(wanted) <= set(present)):
+        if not (wanted := list(dict.fromkeys(column.name for column in self.features))):
+            raise DataError("The model looks at no column, so it has one answer for every row.")
+        if self.partial or (named and (self.named or set(wanted) <= set(present))):
             found = dict(zip(wanted, (present[j] for j in match_names(wanted, present))))  # noqa: B905
             spare = [name for name in present if name not in found.values()]
             if self.target is not None and (target := find_name(self.target, spare)):

@@ -38,9 +38,10 @@ class Splitter:
         self.line = heading.body[0].line
         self.as_text: dict[str, Any] = dict.fromkeys(heading.names, pl.String)
 
-    def split(self, text: str) -> Cut:
-        text = self.dialect.delimited(text)
-        block, ragged = self._split_regular(text) or self._split_any(text)
+    def split(self, data: bytes) -> Cut:
+        if self.dialect.separator == " ":
+            data = self.dialect.delimited(data.decode()).encode()
+        block, ragged = self._split_regular(data) or self._split_any(data.decode())
         frame, lines = without_blanks(block, self.request)
         return Cut(Block(self._with_numbers(frame), lines), ragged)
 
@@ -59,12 +60,11 @@ class Splitter:
         columns = dict(zip(self.as_text, zip(*rows, strict=True), strict=True))
         return Cut(Block(pl.DataFrame(columns, schema=self.as_text), np.array(lines)), ragged)
 
-    def _split_regular(self, text: str) -> Cut | None:
+    def _split_regular(self, data: bytes) -> Cut | None:
         dialect = self.dialect
-        quoted = dialect.quote in text
-        if dialect.escape or (quoted and f"{dialect.delimiter} {dialect.quote}" in text):
+        quoted = ord(dialect.quote) in data
+        if dialect.escape or (quoted and f"{dialect.delimiter} {dialect.quote}".encode() in data):
             return None
-        data = text.encode(errors="replace")
         frame = self._parse_numbers(data)
         if frame is None and (frame := self._parse(data, self.as_text)) is None:
             return None
@@ -74,7 +74,7 @@ class Splitter:
         if frame.to_series(-1).has_nulls() and not self._all_full(data, frame, words):
             return None
         heights = np.ones(len(frame), np.int64)
-        if words and _count(data, "\n") + (not text.endswith("\n")) != len(frame):
+        if words and count(data, "\n") + (not data.endswith(b"\n")) != len(frame):
             heights += sum(_occurrences(cells, "\n") for cells in words)
         lines = self.line + np.cumsum(heights) - heights
         self.line += int(heights.sum())
@@ -111,7 +111,7 @@ class Splitter:
         """polars pads a short row with gaps, so count the separators."""
         delimiter = self.dialect.delimiter
         quoted = sum(int(_occurrences(cells, delimiter).sum()) for cells in words)
-        found = _count(data, delimiter) - quoted
+        found = count(data, delimiter) - quoted
         if found == len(frame) * (frame.width - 1):
             return True
         empty = data.removesuffix(b"\n").split(b"\n").count(b"")
@@ -141,7 +141,7 @@ def _has_leading_zero(data: bytes, dialect: Dialect) -> bool:
     return data[:1] == b"0" and data[1:2].isdigit()
 
 
-def _count(data: bytes, character: str) -> int:
+def count(data: bytes, character: str) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
