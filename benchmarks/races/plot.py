@@ -15,9 +15,10 @@ def svg(ax):
 
 def blank():
     """Laid out as ours are, so that the peer's labels fit too."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
     from matplotlib.figure import Figure
 
-    return Figure(layout="constrained").subplots()
+    return FigureCanvasAgg(Figure(layout="constrained")).figure.subplots()
 
 
 @race("plot tree, iris")

@@ -13,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import workings as wk
 from tests.export.cases import frame, linear_case, on_boundaries, tree_case
+from workings.export.verify import verify_python, verify_sql
 
 seeds = st.integers(0, 2**32)
 unconverged = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
@@ -152,6 +153,15 @@ def test_every_kind_of_tree_and_wrapper(run):
         agrees(run, model.fit(X + y[:, None], y), frame(X * 2))
     text = "if x0 <= 1:\n    class = low\nif x0 > 1:\n    class = high"
     agrees(run, wk.from_text(text), pl.DataFrame({"x0": [1.0, 2.0, None]}))
+
+
+def test_a_written_tree_that_tests_one_column_in_two_ways(run):
+    tree = wk.from_text(
+        "if n = 2:\n  class = a\nelse:\n  if n < 5:\n    class = b\n  else:\n    class = c"
+    )
+    rows = pl.DataFrame({"n": [1.0, 2.0, 5.0, None]})
+    agrees(run, tree, rows)
+    assert verify_sql(tree, rows) == verify_python(tree, rows) == (4, [])
 
 
 def test_one_class_is_a_constant(run):

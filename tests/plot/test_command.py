@@ -1,5 +1,6 @@
 import pytest
 
+import workings as wk
 from workings.cli.app import main
 
 ROWS = "a,b,class\n0,0,<5\n1,0,<5\n3,2,it's\n4,3,it's\n"
@@ -31,6 +32,13 @@ def test_each_kind(folder, fit, plot, expected):
     assert run(f"fit {fit} -o m.wk") == 0
     assert run(f"plot m.wk {plot} -o p.svg") == 0
     assert f"<!-- {expected}" in (folder / "p.svg").read_text(encoding="utf-8")
+
+
+def test_a_saved_search(folder):
+    search = wk.GridSearchCV(wk.DecisionTreeClassifier(), {"max_depth": [1, 2]}, cv=2)
+    wk.save(search.fit([[0], [1], [2], [3]], [0, 0, 1, 1]), "m.wk")
+    assert run("plot m.wk --kind grid -o p.svg") == 0
+    assert "<!-- max_depth" in (folder / "p.svg").read_text(encoding="utf-8")
 
 
 def test_formats_follow_the_suffix_and_repeat(folder):

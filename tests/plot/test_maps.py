@@ -12,7 +12,7 @@ from matplotlib.path import Path
 from scipy.spatial.distance import cdist
 from sklearn import svm
 from sklearn.compose import make_column_transformer
-from sklearn.datasets import make_blobs, make_moons
+from sklearn.datasets import load_iris, make_blobs, make_moons
 from sklearn.exceptions import NotFittedError
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -73,7 +73,7 @@ def test_an_svm_has_dashed_margins_and_filled_support_vectors(make):
 
 @pytest.mark.parametrize("make", [wk.SVC, svm.SVC])
 def test_margins_of_several_classes(make):
-    X, y = make_blobs(60, random_state=1)
+    X, y = load_iris().data[:, 2:], load_iris().target
     model = make(kernel="linear").fit(X, y)
     points = np.concatenate(wk.plot_regions(model, X, y).collections[0].get_segments())
     values = np.abs(points @ model.coef_.T + model.intercept_)

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 
 import workings as wk
 from tests.plot.reading import texts
+from workings.plot.ranking import plot_ranking
 
 IRIS = load_iris(return_X_y=True)
 
@@ -98,6 +99,15 @@ def test_one_setting_is_a_curve_of_the_scorer_that_chose():
 )
 def test_any_shape_of_search(grid, expected):
     assert expected in texts(wk.plot_grid(searched(grid)))
+
+
+@pytest.mark.parametrize(
+    ("baseline", "label"), [(0.8, "baseline 80.0%"), (0.1, "← baseline 10.0%")]
+)
+def test_a_ranking_keeps_its_scores_apart_whatever_the_baseline(baseline, label):
+    ax = plot_ranking("ab", [0.9999, 0.9], [0.95, 0.85], [1, 0.95], baseline=baseline, metric="f1")
+    assert {label, ">99.9%", "90.0%"} <= set(texts(ax))
+    assert ax.get_xlim()[0] > 0.7
 
 
 def test_a_failed_cell_says_so():

@@ -11,7 +11,7 @@ from workings.cli.output import note
 from workings.errors import SettingError
 from workings.files import replacing
 
-Kind = Literal["tree", "regions", "voronoi", "confusion", "size"]
+Kind = Literal["tree", "regions", "voronoi", "confusion", "size", "grid"]
 _FORMATS: dict[str, Any] = {".svg": "svg", ".png": "png", ".pdf": "pdf"}
 _OPTIONS = {"max_depth": ("tree",), "limits": ("regions", "voronoi"), "metric": ("voronoi",)}
 
@@ -39,7 +39,8 @@ def plot(
     kind
         By default a tree is drawn as a tree, another model of two features as its regions, and
         any other as its confusion matrix on DATA. "size" is a small tree's accuracy against its
-        leaves, and "voronoi" is the nearest-neighbour map of DATA's points, unscaled.
+        leaves, "grid" the scores of a saved search, and "voronoi" the nearest-neighbour map of
+        DATA's points, unscaled.
     max_depth
         How much of a tree to draw. By default, what reads well on a page.
     limits
@@ -61,7 +62,7 @@ def plot(
         if kind not in _OPTIONS[name]:
             flag, kinds = name.replace("_", "-"), " or ".join(_OPTIONS[name])
             raise SettingError(f"--{flag} goes with --kind {kinds}, and this picture is {kind}.")
-    if kind in ("tree", "size"):
+    if kind in ("tree", "size", "grid"):
         if data is not None:
             note("This picture needs no data; --kind regions or --kind confusion would use it.")
         axes = _of_model(kind, saved.model, options)
@@ -85,10 +86,12 @@ def _usual_kind(model: Any) -> Kind:
 
 
 def _of_model(kind: Kind, model: Any, options: dict[str, Any]) -> Any:
+    from workings.plot.grid import plot_grid
     from workings.plot.size_curve import plot_size_curve
     from workings.plot.tree import plot_tree
 
-    return plot_tree(model, **options) if kind == "tree" else plot_size_curve(model)
+    draw: dict[str, Any] = {"tree": plot_tree, "size": plot_size_curve, "grid": plot_grid}
+    return draw[kind](model, **options)
 
 
 def _of_rows(kind: Kind, model: Any, rows: Any, options: dict[str, Any]) -> Any:

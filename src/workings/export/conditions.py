@@ -2,6 +2,7 @@
 
 import math
 from datetime import timedelta
+from functools import lru_cache
 from typing import NamedTuple
 
 from workings.encoding.schema import EPOCH
@@ -28,11 +29,12 @@ class Range(NamedTuple):
     def comparisons(self, dated: bool) -> list[tuple[str, float]]:
         """Each finite end as (operator, limit), in whichever of its two forms is shorter."""
         found = []
-        for cut, plain, shifted in ((self.low, ">", ">="), (self.high, "<=", "<")):
-            if math.isfinite(cut):
-                after = cut + 1 if dated else math.nextafter(cut, math.inf) + 0.0
-                shorter = after % _DAY == 0 if dated else len(repr(cut)) - len(repr(after)) > 3
-                found.append((shifted, after) if shorter and after < math.inf else (plain, cut))
+        if self.low > -math.inf:
+            limit = _neatest(self.low, dated)
+            found.append((">" if limit == self.low else ">=", limit))
+        if self.high < math.inf:
+            limit = _neatest(self.high, dated)
+            found.append(("<=" if limit == self.high else "<", limit))
         return found
 
 
@@ -57,6 +59,15 @@ class Levels(NamedTuple):
 
 
 Condition = Range | Levels
+
+
+@lru_cache(maxsize=4096)
+def _neatest(cut: float, dated: bool) -> float:
+    """The cut, or the very next value if that is a midnight or a short decimal."""
+    if dated:
+        return cut if (cut + 1) % _DAY else cut + 1
+    after = math.nextafter(cut, math.inf) + 0.0
+    return after if after < math.inf and len(repr(after)) < len(repr(cut)) - 3 else cut
 
 
 def moment(microseconds: float) -> str:

@@ -38,7 +38,7 @@ class Dialect:
     longest_sum: int = 200  # each term nests the expression one deeper
 
     def name(self, column: str) -> str:
-        opening, closing = self.quotes
+        opening, closing = self.quotes[0], self.quotes[1]
         if "\0" in column or not column or (self.title == "Spark" and "${" in column):
             raise DataError(f"{self.title} cannot name a column {column!r}; rename it and refit.")
         if self.title == "BigQuery":

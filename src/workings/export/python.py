@@ -25,6 +25,10 @@ def _is_gap(value):
     return value is None or str(value == value) != "True"
 '''
 _READERS = {
+    "_presence": """
+def _presence(value):
+    return nan if _is_gap(value) else 0.0
+""",
     "_number": '''
 def _number(value):
     """A float; a gap is NaN, which fails every comparison."""
@@ -62,7 +66,8 @@ def _level(value, levels):
 def to_python(model: Any) -> str:
     """Write a fitted model as the source of ``predict(row: dict)``, which needs no library.
 
-    It equals the model's `predict` on every row, and raises `ValueError` where that would.
+    It equals the model's `predict` on every row. A gap that nothing fills, in a model that takes
+    none, raises `ValueError`.
 
     Parameters
     ----------
@@ -91,6 +96,7 @@ class _Writer:
         self.statements: list[str] = []
         self.stems: Counter[str] = Counter()
         self.taken = set(_TAKEN)
+        self.compared: set[int] = set()  # of other columns, only the gaps matter
 
     def program(self, exportable: Exportable) -> str:
         body = self._rules(exportable) if exportable.is_tree else self._arithmetic(exportable)
@@ -98,6 +104,8 @@ class _Writer:
         for source, variable in sorted(self.variables.items()):
             name, kind, levels = self.schema.columns[source]
             reader = {"number": "_number", "category": "_level"}.get(kind, "_time")
+            if kind != "category" and source not in self.compared:
+                reader = "_presence"
             readers.add(reader)
             known = f", _LEVELS_{source}" * (kind == "category")
             readings.append(f"{variable} = {reader}(row[{name!r}]{known})")
@@ -155,9 +163,11 @@ class _Writer:
                 return f"{name} {'!=' if negated else '=='} {_listed(listed)}"
             return f"{name} {'not in' if negated else 'in'} {{{_listed(listed)}}}"
         dated = column.kind != "number"
+        if limits := values.comparisons(dated):
+            self.compared.add(source)
         tests = " and ".join(
             f"{name} {operator} " + (f"_time({moment(limit)!r})" if dated else repr(limit))
-            for operator, limit in values.comparisons(dated)
+            for operator, limit in limits
         )
         return f"({tests} or isnan({name}))" if values.gaps else tests or f"not isnan({name})"
 
@@ -166,6 +176,7 @@ class _Writer:
 
     def read(self, source: int, gaps: bool) -> str:
         name = self._variable(source)
+        self.compared.add(source)
         return name if self.schema.columns[source].kind == "number" else f"({name} / 1e6)"
 
     def choose(self, cases: Sequence[tuple[str, str]], otherwise: str) -> str:

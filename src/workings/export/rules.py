@@ -6,6 +6,7 @@ The rules exclude each other, so each is true on its own and their order is free
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,23 +39,24 @@ def flatten(
     most rules needs none.
     """
     splits, verdicts = _Splits(tree, schema, features), _verdicts(tree)
-    cases: list[tuple[list[str], int]] = []
-    stack: list[tuple[int, int, dict[int, Any], dict[int, str]]] = [(0, verdicts[0], {}, {})]
+    ends: list[tuple[dict[int, Any], int]] = []
+    stack: list[tuple[int, int, dict[int, Any]]] = [(0, verdicts[0], {})]
     while stack:
-        node, verdict, allowed, texts = stack.pop()
+        node, verdict, allowed = stack.pop()
         if verdict != _MIXED:
-            cases.append((list(texts.values()), verdict))
+            ends.append((allowed, verdict))
             continue
         source, ways = splits.ways(node, verdicts)
         before = allowed.get(source) or splits.everything(source)
         for child, verdict, values in reversed(ways):
             if (after := before.meet(values)) == before:
-                stack.append((child, verdict, allowed, texts))
+                stack.append((child, verdict, allowed))
             elif after.has_values or after.gaps:
-                text = write(source, after)
-                stack.append((child, verdict, allowed | {source: after}, texts | {source: text}))
-    default = Counter(verdict for _, verdict in cases).most_common(1)[0][0]
-    return Rules([case for case in cases if case[1] != default], default)
+                stack.append((child, verdict, allowed | {source: after}))
+    default = Counter(verdict for _, verdict in ends).most_common(1)[0][0]
+    worded = cache(write)  # the rules below a node share its condition
+    cases = [(list(map(worded, tests, tests.values())), k) for tests, k in ends if k != default]
+    return Rules(cases, default)
 
 
 def _verdicts(tree: Tree) -> list[int]:

@@ -116,7 +116,9 @@ def _products(
             if same and not ((np.abs(parts[-1][1]) > 0) & (np.abs(table) > 0)).any():
                 table += parts.pop()[1]
             parts.append((feature.source, table))
-    terms = [part if j < 0 else ("+", _looked_up(j, part, language)) for j, part in parts]
+    terms: list[Term] = [
+        part if j < 0 else ("+", _looked_up(j, part, language)) for j, part in parts
+    ]
     return terms + [_signed(bias, language)] * (bias != 0 or not terms)
 
 

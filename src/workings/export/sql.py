@@ -53,7 +53,8 @@ class SqlWriter:
         self.schema, self.dialect = schema, dialect
         self.used: dict[int, str] = {}
         self.number = cache(dialect.number)
-        self._spellings = Counter(name.lower() for name in schema.names)
+        self._nan_test = cache(self._test_for_nan)
+        self._spellings = Counter(name.lower() for name in set(schema.names))
 
     def expression(self, exportable: Exportable) -> str:
         labels = [self._literal(label) for label in exportable.labels]
@@ -171,7 +172,7 @@ class SqlWriter:
         null, nan = f"{self._column(source)} IS NULL", self._nan_test(source)
         return f"{null} OR {nan}" if nan else null
 
-    def _nan_test(self, source: int) -> str:
+    def _test_for_nan(self, source: int) -> str:
         """The test for NaN; "" if the column cannot hold one."""
         column, dialect = self.schema.columns[source], self.dialect
         if column.kind != "number" and not (

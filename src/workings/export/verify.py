@@ -1,6 +1,7 @@
 """Run an export on real rows, and compare it with `predict`."""
 
 import sqlite3
+from collections.abc import Container
 from contextlib import closing
 from typing import Any, NamedTuple
 
@@ -28,14 +29,15 @@ def verify_sql(model: Any, X: Any) -> Verdict:
     writer = SqlWriter(exportable.schema, DIALECTS["sqlite"])
     expression = writer.expression(exportable)
     expected = _predictions(model, X)
-    columns = _columns(X, exportable.schema, list(writer.used))
+    columns = _columns(X, exportable.schema, {exportable.schema.names[j] for j in writer.used})
     # A table needs a column, even if the model reads none.
-    names, columns = list(writer.used.values()) or ["unused"], columns or [[None] * len(expected)]
+    names = list(map(writer.dialect.name, columns)) or ["unused"]
+    rows = zip(*columns.values(), strict=True) if columns else [(None,)] * len(expected)
     try:
         with closing(sqlite3.connect(":memory:")) as database:
             database.execute(f"CREATE TABLE data ({', '.join(names)})")
             marks = ", ".join("?" * len(names))
-            database.executemany(f"INSERT INTO data VALUES ({marks})", zip(*columns, strict=True))
+            database.executemany(f"INSERT INTO data VALUES ({marks})", rows)
             # Lets Ctrl-C through.
             database.set_progress_handler(lambda: None, 1_000_000)
             found = [answer for (answer,) in database.execute(f"SELECT {expression} FROM data")]
@@ -51,8 +53,9 @@ def verify_python(model: Any, X: Any) -> Verdict:
     schema, expected = open_model(model).schema, _predictions(model, X)
     program: dict[str, Any] = {}
     exec(to_python(model), program)  # our own text, in which the user's names are only literals
-    rows = zip(*_columns(X, schema, list(range(len(schema)))), strict=True)
-    found = [program["predict"](dict(zip(schema.names, row, strict=True))) for row in rows]
+    columns = _columns(X, schema, set(schema.names))
+    rows = zip(*columns.values(), strict=True) if columns else [()] * len(expected)
+    found = [program["predict"](dict(zip(columns, row, strict=True))) for row in rows]
     return _compare(expected, found)
 
 
@@ -68,10 +71,15 @@ def _compare(expected: list[Any], found: list[Any]) -> Verdict:
     )
 
 
-def _columns(X: Any, schema: Schema, sources: list[int]) -> list[list[Any]]:
+def _columns(X: Any, schema: Schema, names: Container[str]) -> dict[str, list[Any]]:
     """The values of these columns, with the types that they had in training."""
+    # A tree read from text may list a column twice; as a number it loses nothing, so that is last.
+    ordered = sorted(schema.columns, key=lambda column: column.kind != "category")
+    if len(set(schema.names)) < len(schema):
+        schema = Schema(tuple({column.name: column for column in ordered}.values()), schema.named)
     values = encode(X, schema).values
-    return [_values(schema.columns[j], values[:, j]) for j in sources]
+    columns = enumerate(schema.columns)
+    return {c.name: _values(c, values[:, j]) for j, c in columns if c.name in names}
 
 
 def _values(column: Column, values: Floats) -> list[Any]:

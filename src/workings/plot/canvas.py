@@ -8,6 +8,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import Formatter, FuncFormatter
 
 from workings.plot.lettering import font, shown, width
 from workings.plot.palette import FAINT, GREY, INK
@@ -88,6 +89,10 @@ def legend(ax: Axes, handles: Sequence[Artist], names: Sequence[str], **place: A
     )
     for text in box.get_texts():
         text.set(**font(text.get_text()))
+
+
+def percentages() -> Formatter:
+    return FuncFormatter(lambda share, _: f"{round(100 * share, 6):g}%")
 
 
 def open_frame(ax: Axes, grid: Literal["x", "y"]) -> None:

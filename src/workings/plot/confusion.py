@@ -1,5 +1,6 @@
 """The confusion matrix."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -13,7 +14,8 @@ from workings.plot import canvas
 from workings.plot.heat import Heat
 from workings.plot.lettering import shown
 
-_MAX_WITH_SHARES, _MAX_WITH_ZEROS, _MAX_WITH_COUNTS, _MAX_NAMED = 6, 10, 40, 60
+_MAX_WITH_SHARES, _MAX_WITH_ZEROS, _MAX_WITH_COUNTS = 6, 10, 40
+_LINE, _SMALLEST_TYPE = 0.17, 4.5  # in inches, and in points
 
 
 def plot_confusion(
@@ -47,22 +49,26 @@ def plot_confusion(
     n = len(classes)
     totals = matrix.sum(axis=1, keepdims=True)
     shares = matrix / np.where(totals > 0, totals, 1)
-    ticks = range(0, n, -(-n // _MAX_NAMED))
-    names = [shown(classes[k], 24, 2 if n <= _MAX_WITH_SHARES else 1) for k in ticks]
+    names = [shown(name, 24, 2 if n <= _MAX_WITH_SHARES else 1) for name in classes]
     size = canvas.SIZE if n <= _MAX_WITH_ZEROS else canvas.SIZE - 2
     digits = (len(_amount(matrix.max())) + 1) * 0.62 * size / 72
+    # The side of a cell, in inches.
     cell = max(digits, min(0.95, 3.6 / n), 0.23) if n <= _MAX_WITH_COUNTS else 8.5 / n
-    margin = canvas.inches(names)
-    slanted = margin > 0.95 * cell * ticks.step
+    if ax is not None:
+        cell = 0.9 * min(ax.bbox.size) / ax.figure.dpi / n
+        size *= min(1, cell / digits)
+    ticks, margin = range(0, n, math.ceil(_LINE / cell)), canvas.inches(names)
+    slanted = margin > 0.9 * cell * ticks.step
     below = 0.72 * margin + 0.65 if slanted else 0.75
-    ax = canvas.axes(ax, n * cell + margin + 0.6 + (n > _MAX_WITH_COUNTS), n * cell + below)
-    heat = Heat(ax, shares, 0, 1)
-    if n > _MAX_WITH_COUNTS:
+    counted = n <= _MAX_WITH_COUNTS and size >= _SMALLEST_TYPE
+    ax = canvas.axes(ax, n * cell + margin + (0.6 if counted else 1.6), n * cell + below)
+    heat, names = Heat(ax, shares, 0, 1), names[:: ticks.step]
+    if not counted:
         heat.add_key("Share of the true class")
     else:
         for row, column in np.argwhere((matrix > 0) | (n <= _MAX_WITH_ZEROS)):
             text = _amount(matrix[row, column])
-            if n <= _MAX_WITH_SHARES and matrix[row, column]:
+            if n <= _MAX_WITH_SHARES and cell >= 0.45 and matrix[row, column]:
                 text += f"\n{shares[row, column]:.1%}"
             heat.write(row, column, text, size)
     canvas.name_ticks(ax, "x", ticks, names, slanted)

@@ -1,5 +1,6 @@
 """The scores of a parameter search."""
 
+import math
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -118,7 +119,7 @@ def _read(search: Any) -> _Cells:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and abs(value) < np.inf
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
 
 
 def _digits(cells: list[dict[str, Any]]) -> int:
@@ -141,7 +142,14 @@ def _ranking(cells: _Cells, names: list[str], ax: Axes | None) -> Axes:
     means, spreads = cells.means[top], cells.spreads[top]
     metric = f"{cells.metric} ± one standard deviation"
     ax = plot_ranking(
-        labels, means, means - spreads, means + spreads, baseline=None, metric=metric, ax=ax
+        labels,
+        means,
+        means - spreads,
+        means + spreads,
+        baseline=None,
+        metric=metric,
+        style=".3f",
+        ax=ax,
     )
     if len(top) < len(cells.means):
         _caption(ax, f"The best {len(top)} of {len(cells.means):,} cells")
@@ -199,8 +207,8 @@ def _heat_map(cells: _Cells, across: str, rest: list[str], ax: Axes | None) -> A
     for row, (block, value) in enumerate(rows):
         if value is None:
             heading = shown(block, 60, 1)
-            style = {"size": canvas.SIZE - 0.5, "color": palette.INK} | font(heading, bold=True)
-            ax.text(-0.48, row + 0.28, heading, **style)
+            style = font(heading, bold=True)
+            ax.text(-0.48, row + 0.28, heading, size=canvas.SIZE - 0.5, color=palette.INK, **style)
     canvas.name_ticks(ax, "x", range(len(columns)), below, slanted)
     canvas.name_ticks(ax, "y", list(left), list(left.values()))
     canvas.name_axes(ax, across, down)

@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap, Normalize
+from matplotlib.text import Text
 
 from workings.arrays import Floats
 from workings.plot import canvas, palette
@@ -42,7 +43,7 @@ class Heat:
 
     def write(self, row: int, column: int, text: str, size: float, bold: bool = False) -> None:
         dark = self.scale(self.values[row, column]) > 0.66
-        self.ax.text(
+        label = Text(
             column,
             row,
             text,
@@ -51,8 +52,10 @@ class Heat:
             size=size,
             color="white" if dark else palette.INK,
             in_layout=False,
+            clip_on=False,
             **font(bold=bold),
         )
+        self.ax.add_artist(label)
 
     def add_key(self, label: str) -> None:
         """A colour bar, for a table too large to carry its numbers."""

@@ -1,6 +1,7 @@
 """Labelled points on two features: the frame, the marks and the legend of a map."""
 
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,12 @@ class Plane:
     @property
     def complete(self) -> Bools:
         """The rows that have a place on the map."""
-        return ~np.isnan(self.table.values).any(axis=1)
+        return ~np.isnan(self.table.values[:, 0]) & ~np.isnan(self.table.values[:, 1])
+
+    @property
+    def boundary_layer(self) -> float:
+        """Boundaries go under the points, unless there are enough points to hide them."""
+        return 4.5 if len(self.codes) > 1000 else 2
 
     def frame(self, ax: Axes | None, extras: Entries, hollow: bool = False) -> Axes:
         """Axes with their limits, names and legend; `extras` follow the classes there."""
@@ -58,10 +64,16 @@ class Plane:
     def draw_points(self, ax: Axes, rows: Bools, hollow: bool = False) -> None:
         n = len(self.codes)
         area = float(np.clip(480 / np.sqrt(n), 3, 55))
-        for k in np.unique(self.codes[rows & self.complete]).tolist():
+        chosen = np.flatnonzero(rows & self.complete)
+        present = np.unique(self.codes[chosen]).tolist()
+        # In a crowd the classes take turns, or the last would bury the others.
+        turns = max(1, 48 // len(self.classes)) if n > _MAX_VECTOR_POINTS else 1
+        for turn, k in product(range(turns), present):
             edge = palette.colour(k) if hollow else "white"
+            x, y = self.table.values[chosen[self.codes[chosen] == k][turn::turns]].T
             ax.scatter(
-                *self.table.values[rows & self.complete & (self.codes == k)].T,
+                x,
+                y,
                 s=area * (0.75 if hollow else 1),
                 marker=palette.marker(k),
                 facecolors="white" if hollow else palette.colour(k),
@@ -76,7 +88,8 @@ class Plane:
         return 2 if len(self.classes) <= 8 else 1
 
     def _name_values(self, ax: Axes) -> None:
-        for j, (column, axis) in enumerate(zip(self.table.schema.columns, (ax.xaxis, ax.yaxis))):  # noqa: B905
+        for j, column in enumerate(self.table.schema.columns):
+            axis = ax.yaxis if j else ax.xaxis
             if column.kind == "category":
                 at = range(0, len(column.levels), -(-len(column.levels) // 20))
                 names = [shown(column.levels[k], 18, 1) for k in at]
@@ -85,7 +98,8 @@ class Plane:
             elif column.kind != "number":
                 low, high = self.window[j]
                 unit = _DAY if high - low > 4 * _DAY or column.kind == "date" else 1
-                ticks = MaxNLocator(4, integer=True).tick_values(low / unit, high / unit) * unit
+                steps = MaxNLocator(4, integer=True).tick_values(low / unit, high / unit)
+                ticks = np.asarray(steps) * unit
                 axis.set_ticks(ticks[(ticks >= low) & (ticks <= high)])
                 axis.set_major_formatter(
                     FuncFormatter(lambda at, _, c=column: c.show(at).replace(" ", "\n"))

@@ -78,15 +78,16 @@ def plot_regions(model: Any, X: Any, y: Any, *, limits: Any = None, ax: Axes | N
     for k, outline in outlines.items():
         path = Path(view.origin + outline.vertices * view.span, outline.codes)
         ax.add_artist(PathPatch(path, facecolor=palette.tint(k), linewidth=0, zorder=0.5))
-        ax.add_artist(PathPatch(path, fill=False, edgecolor=palette.INK, lw=0.8, joinstyle="round"))
+        edge = PathPatch(path, fill=False, edgecolor=palette.INK, linewidth=0.8, joinstyle="round")
+        ax.add_artist(edge).set_zorder(plane.boundary_layer)
     if margins:
         dashed = LineCollection(margins, colors=palette.GREY, linewidths=0.9, linestyles=[_DASHES])
         ax.add_collection(dashed, autolim=False)
     plane.draw_points(ax, ~support, hollow=bool(support.any()))
     plane.draw_points(ax, support)
-    for k, mean in enumerate([] if means is None else means):
+    for k, (u, v) in enumerate([] if means is None else means):
         shape, face = palette.marker(k), palette.colour(k)
-        ax.scatter(*mean, s=170, marker=shape, c=face, edgecolors=palette.INK, lw=1.6, zorder=5)
+        ax.scatter(u, v, s=170, marker=shape, c=face, edgecolors=palette.INK, lw=1.6, zorder=5)
     return ax
 
 
@@ -170,12 +171,13 @@ def _support(view: _View) -> Bools:
 
 
 def _margins(view: _View) -> list[Any]:
-    """Where each pair's decision value is ±1, as far as those two classes lead the vote."""
+    """Where the decision value of two neighbouring classes is ±1, inside their regions."""
     svm, n = view.parts.model, len(view.parts.model.classes_)
     if n > _MAX_CLASSES_WITH_MARGINS:
         return []
     side, pairs = tracing.COARSE + 1, list(combinations(range(n), 2))
-    inputs = view.inputs(view.origin + tracing.lattice(tracing.COARSE) * view.span)
+    grid = tracing.lattice(tracing.COARSE)
+    inputs = view.inputs(view.origin + grid * view.span)
     if hasattr(svm, "pairwise_decisions"):
         values = svm.pairwise_decisions(inputs)
     else:
@@ -183,14 +185,12 @@ def _margins(view: _View) -> list[Any]:
         svm.decision_function_shape = "ovo"
         values = svm.decision_function(inputs)
     values = values.reshape(side, side, len(pairs))
-    votes = np.zeros((side, side, n))
-    for p, (first, second) in enumerate(pairs):
-        votes[..., first] += values[..., p] >= 0
-        votes[..., second] += values[..., p] < 0
-    second_place = np.sort(votes)[..., -2:-1]
+    owners = view.classify(grid).reshape(side, side) if n > 2 else np.zeros((side, side), int)
+    touch = np.full((n, n), n == 2)
+    touch[owners[1:], owners[:-1]] = touch[owners[:, 1:], owners[:, :-1]] = True
     lines: list[Any] = []
     for p, pair in enumerate(pairs):
-        outvoted = (votes[..., pair] < second_place).any(axis=2)
-        tracer = contour_generator(z=np.ma.masked_array(values[..., p], outvoted))
+        elsewhere = ~np.isin(owners, pair) | ~(touch | touch.T)[pair]
+        tracer = contour_generator(z=np.ma.masked_array(values[..., p], elsewhere))
         lines += [*tracer.lines(-1), *tracer.lines(1)]
     return [view.origin + line / tracing.COARSE * view.span for line in lines]

@@ -29,5 +29,6 @@ def plot_size_curve(model: Any, *, ax: Axes | None = None) -> Axes:
     curve.legend_above(ax, handles, ["cross-validated", "± one standard error", choice])
     curve.scale_settings(ax, leaves)
     canvas.name_axes(ax, "Leaves", "Accuracy")
+    ax.yaxis.set_major_formatter(canvas.percentages())
     canvas.open_frame(ax, "y")
     return ax

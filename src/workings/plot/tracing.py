@@ -7,6 +7,7 @@ edges have no steps. All coordinates are fractions of the window.
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -31,7 +32,7 @@ def trace(classify: Classify, rows: Floats, start: int = COARSE) -> dict[int, Pa
 
     Outlines close a little outside the window, so that its edge is not drawn as a boundary.
     """
-    owners = classify(lattice(start)).astype(np.int16).reshape(start + 1, -1)
+    owners: Ints = classify(lattice(start)).astype(np.int16).reshape(start + 1, -1)
     rows = rows[((rows >= 0) & (rows < 1)).all(axis=1)]
     while len(owners) <= FINE:
         owners = _refine(classify, owners, rows)
@@ -41,7 +42,7 @@ def trace(classify: Classify, rows: Floats, start: int = COARSE) -> dict[int, Pa
         if box is not None:
             (top, bottom), (left, right) = ((span.start - 1, span.stop + 1) for span in box)
             inside = padded[top:bottom, left:right] == k + 1
-            tracer = contour_generator(z=inside, line_type="ChunkCombinedCode")
+            tracer: Any = contour_generator(z=inside, line_type="ChunkCombinedCode")
             (points,), (codes,) = tracer.lines(0.5)
             outlines[k] = (np.asarray(points) + np.array([left - 5, top - 5]), codes)
     settled = _settle(classify, owners, np.concatenate([p for p, _ in outlines.values()]))

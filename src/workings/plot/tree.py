@@ -172,7 +172,9 @@ def _levels(labels: Labels, nodes: dict[int, _Node]) -> tuple[dict[int, float], 
     levels: dict[int, list[int]] = {}
     for node in nodes:
         levels.setdefault(labels.tree.depth[node], []).append(node)
-    tops, forks, y = {}, {}, 0.0
+    tops: dict[int, float] = {}
+    forks: dict[int, float] = {}
+    y = 0.0
     for depth, level in levels.items():
         forks |= dict.fromkeys(level, y + _STEM)
         y += (max(_height(nodes[node].above) for node in level) + 2.4 * _STEM) * bool(depth)
@@ -241,7 +243,7 @@ def _draw_nodes(
     x: dict[int, float],
     tops: dict[int, float],
 ) -> None:
-    tree, rounded = labels.tree, BoxStyle("round", pad=0, rounding_size=3.5)
+    tree, rounded = labels.tree, BoxStyle.Round(pad=0, rounding_size=3.5)
     boxes, faces, edges, dashes, bars, colours = [], [], [], [], [], []
     for n, node in nodes.items():
         left, leaf = x[n] - node.width / 2, not tree.n_children[n]
@@ -251,7 +253,7 @@ def _draw_nodes(
         dashes.append("solid" if leaf or drawn[n] else "dashed")
         _write(ax, node.inside, x[n], tops[n] + 0.7 * _PAD)
         at, y = left + _PAD, tops[n] + node.height - _PAD - _BAR
-        for k in np.flatnonzero(tree.counts[n] * labels.counted):
+        for k in np.flatnonzero(tree.counts[n] * labels.counted).tolist():
             length = tree.probabilities[n, k] * (node.width - 2 * _PAD)
             bars.append(_rectangle(at, y, length, _BAR))
             colours.append(palette.colour(k))

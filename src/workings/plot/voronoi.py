@@ -83,6 +83,7 @@ def plot_voronoi(
         line = centre + radius * broken.reshape(-1, 2)
         lines = LineCollection([line], colors=colour, linewidths=thickness, capstyle="round")
         ax.add_collection(lines, autolim=False)
+        lines.set_zorder(plane.boundary_layer if chosen is heavy else 1)
     plane.draw_points(ax, plane.complete)
     sides = np.ptp(plane.window, axis=1)
     if sides.max() <= _MAX_STRETCH * sides.min():
