@@ -13,6 +13,7 @@ from workings.encoding.tables import learn
 from workings.errors import DataError, SettingError
 
 ClassWeight = Mapping[Any, float] | str | None
+MAX_LEVELS = 1_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,12 @@ def prepare(
 ) -> Training:
     """Encode and check the arguments of a fit. The table is not yet scanned for gaps."""
     table = learn(X)
+    if table.schema.n_levels.max() > MAX_LEVELS:
+        widest = table.schema.columns[int(table.schema.n_levels.argmax())]
+        raise DataError(
+            f"Column {widest.name!r} has {len(widest.levels):,} levels and the limit is "
+            f"{MAX_LEVELS:,}. It is probably an identifier: leave it out."
+        )
     classes, labels = encode_labels(y)
     if len(labels) != len(table):
         raise DataError(
