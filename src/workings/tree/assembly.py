@@ -54,7 +54,7 @@ def whole_weights(weights: Floats, most: int) -> Ints:
     total, factor = (shares * counts).sum(), 1
     while total * factor <= most:
         scaled = shares * factor
-        uneven = scaled[abs(scaled - np.rint(scaled)) > 1e-14 * scaled]
+        uneven = scaled[abs(scaled - np.rint(scaled)) >= 1e-14 * scaled]
         if not len(uneven):
             break
         if (more := Fraction(uneven[-1]).limit_denominator(10**7).denominator) == 1:

@@ -14,6 +14,7 @@ from workings.encoding.training import ClassWeight
 from workings.errors import SettingError
 from workings.estimator.settings import number, whole
 from workings.impurity import SplitRules
+from workings.impurity.candidates import SLACK
 from workings.tree.assembly import Division, assemble, whole_weights
 from workings.tree.base import TreeClassifier
 from workings.tree.greedy.builder import grow
@@ -44,6 +45,8 @@ class OptimalTreeClassifier(TreeClassifier):
     time_limit : float or None
         Seconds after which the search stops, warns, and keeps its best tree. That is never worse
         than the greedy tree, but depends on the speed of the machine.
+    min_weight_fraction_leaf : float
+        The least share of the training weight in a leaf. It weakens the bounds, so it costs time.
     class_weight : dict or "balanced", optional
         A factor on the weight of each class's rows.
 
@@ -79,10 +82,12 @@ class OptimalTreeClassifier(TreeClassifier):
         *,
         max_depth: int = 3,
         time_limit: float | None = 60.0,
+        min_weight_fraction_leaf: float = 0.0,
         class_weight: ClassWeight = None,
     ) -> None:
         self.max_depth = max_depth
         self.time_limit = time_limit
+        self.min_weight_fraction_leaf = min_weight_fraction_leaf
         self.class_weight = class_weight
 
     @property
@@ -97,17 +102,18 @@ class OptimalTreeClassifier(TreeClassifier):
     def _check_settings(self) -> None:
         if whole("max_depth", self.max_depth, 0) > DEEPEST:
             raise SettingError(f"max_depth must be at most {DEEPEST}; got {self.max_depth}.")
+        number("min_weight_fraction_leaf", self.min_weight_fraction_leaf, 0, 0.5)
         if self.time_limit is not None:
             number("time_limit", self.time_limit, 0)
 
     def _fit(self, data: Training) -> None:
-        depth = int(self.max_depth)
-        greedy = grow(data, SplitRules(), Limits(max_depth=depth))
+        depth, share = int(self.max_depth), float(self.min_weight_fraction_leaf)
+        rules = SplitRules(min_weight_leaf=float(np.sort(data.weights * share).sum()))
+        greedy = grow(data, rules, Limits(max_depth=depth))
         weights = whole_weights(data.weights, 2 ** (59 - depth))
         ranks, columns, restricted = orderings(data, weights, greedy)
-        # Narrower integers double the lanes of a vector register.
         root = root_node(
-            ranks, data.labels, weights.astype(np.int32 if weights.sum() < 2**31 else np.int64)
+            ranks, data.labels, weights, math.ceil(share * weights.sum() * (1 - SLACK))
         )
         search = Search(len(data.classes), 2**depth, math.inf)
         plan = _follow(search, root, greedy, 0, route(greedy, data.table.values), columns)
@@ -128,7 +134,8 @@ class OptimalTreeClassifier(TreeClassifier):
         if search.stopped and search.allowance >= 0:
             warnings.warn(
                 f"The search stopped at time_limit={self.time_limit:g} seconds, so its tree is not "
-                f"proven {'smallest' if self.proven_ else 'optimal'}. Raise time_limit or lower max_depth.",
+                f"proven {'smallest' if self.proven_ else 'optimal'}. Raise time_limit or lower "
+                "max_depth.",
                 ConvergenceWarning,
                 stacklevel=4,
             )
@@ -139,6 +146,10 @@ class OptimalTreeClassifier(TreeClassifier):
             f"every threshold looked for the tree of depth at most {self.max_depth} with the "
             "least training error, and among equals the fewest leaves. "
         )
+        if self.min_weight_fraction_leaf:
+            text += (
+                f"Each leaf had to hold {100 * self.min_weight_fraction_leaf:g}% of the weight. "
+            )
         if self.restricted_columns_:
             names = ", ".join(self.schema_.names[j] for j in self.restricted_columns_)
             text += (
@@ -160,7 +171,7 @@ class OptimalTreeClassifier(TreeClassifier):
         return text + f"The search finished, so this tree is proven optimal{among}."
 
     def _complexity(self) -> tuple[float, ...]:
-        return (self.max_depth,)
+        return (self.max_depth, -self.min_weight_fraction_leaf)
 
     def _check_state(self) -> None:
         super()._check_state()

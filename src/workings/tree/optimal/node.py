@@ -21,12 +21,15 @@ class Node(NamedTuple):
     group: Ints  # int32 (rows, orderings)
     n_groups: Ints  # int32 (orderings,)
     before: Ints  # (orderings, rows + 1): the weight on the left of each cut
+    least: int  # the lightest leaf allowed, or 0
 
 
-def root_node(ranks: Ints, labels: Ints, weights: Ints) -> Node:
+def root_node(ranks: Ints, labels: Ints, weights: Ints, least: int) -> Node:
     """The node of all the rows, from an (orderings, rows) array of ranks."""
+    if weights.sum() < 2**31:  # twice as many fit in a vector register
+        weights = weights.astype(np.int32)
     order = 2 * np.argsort(ranks, axis=1).astype(np.int32)
-    unused = np.empty(0, np.int32), np.empty((0, 0), weights.dtype)
+    unused = np.empty(0, np.int32), np.empty((0, 0), weights.dtype), least
     everything = Node(labels, weights, order, np.array(ranks.T, np.int32, order="C"), *unused)
     return subset(everything, np.ones(len(labels), dtype=bool))
 
@@ -45,6 +48,7 @@ def subset(node: Node, keep: Bools) -> Node:
         np.empty((len(labels), n_orderings), np.int32),
         np.empty(n_orderings, np.int32),
         np.empty((n_orderings, len(labels) + 1), node.weights.dtype),
+        node.least,
     )
     _filter(node, keep, np.empty((2, len(keep) + 1), np.int32), child)
     return child

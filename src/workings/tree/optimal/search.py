@@ -134,13 +134,13 @@ class Search:
     def _solve_deep(self, node: Node, depth: int, plan: Plan, shared: bool) -> Plan:
         best, spans = np.array(plan[:3]), whole_spans(node.n_groups)
         width = 4 * threads.count() if shared else 1
-        while (count := trim(spans, node.before, self.scale, best)) and self._may_go_on():
+        while (count := trim(spans, node, self.scale, best)) and self._may_go_on():
             # Looking first beside the best cuts so far finds a good tree early.
             spans = spans[np.argsort(spans[:count, NEARBY], kind="stable")]
             tried = spans[:width]
             found = threads.run(lambda span: self._try(node, depth, span, int(best[0])), tried)
             plan = min([plan, *filter(None, found)], key=lambda candidate: candidate[:3])
-            spans = halve(spans, len(tried), node.before, self.scale, best)
+            spans = halve(spans, len(tried), node, self.scale, best)
         return plan
 
     def _try(self, node: Node, depth: int, span: Ints, to_beat: int) -> Plan | None:

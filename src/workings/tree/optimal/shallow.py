@@ -24,13 +24,21 @@ class Lanes(NamedTuple):
 
     cuts: Ints  # (2, cuts): the ordering and the cut
     weights: Ints  # (rows, lanes)
+    passed: Ints  # (2, lanes): the weight that a sweep has passed; the side's whole weight
     by_class: Ints  # (classes, 2, lanes): by a leaf of the class; by a stump that ends in it
     leaf: Ints  # (2, lanes): by the best leaf so far; by the best as this group started
     stump: Ints  # (lanes,): by the best stump
 
 
 def lanes_for(node: Node, n_classes: int) -> Lanes:
-    shapes = (2, CUTS), (len(node.labels), LANES), (n_classes, 2, LANES), (2, LANES), (LANES,)
+    shapes = (
+        (2, CUTS),
+        (len(node.labels), LANES),
+        (2, LANES),
+        (n_classes, 2, LANES),
+        (2, LANES),
+        (LANES,),
+    )
     return Lanes(*(np.empty(shape, node.weights.dtype) for shape in shapes))
 
 
@@ -40,14 +48,14 @@ def search_shallow(
 ) -> Ints:
     """Try about `allowance` cuts, updating `best`. Returns the spans that are still open."""
     while len(spans) and allowance > 0:
-        spans = spans[: trim(spans, node.before, scale, best)]
+        spans = spans[: trim(spans, node, scale, best)]
         tried = min(len(spans), allowance)
         if tried > CUTS:  # a part-filled pass costs as much as a full one
             tried -= tried % CUTS
         for start in range(0, tried, CUTS):
             _price(node, spans[start : min(start + CUTS, tried)], lanes, depth, scale)
         allowance -= max(tried, CUTS)
-        spans = halve(spans, tried, node.before, scale, best)
+        spans = halve(spans, tried, node, scale, best)
     return spans
 
 
@@ -56,6 +64,9 @@ def _price(node: Node, spans: Ints, lanes: Lanes, depth: int, scale: int) -> Non
     """Fill in the cost of the best leaf or stump on each side of the spans' middle cuts."""
     for s in range(len(spans)):
         lanes.cuts[0, s], lanes.cuts[1, s] = spans[s, ORDERING], spans[s, MIDDLE]
+        ordering = spans[s, ORDERING]
+        lanes.passed[1, s] = node.before[ordering, spans[s, MIDDLE]]
+        lanes.passed[1, CUTS + s] = node.before[0, node.n_groups[0]] - lanes.passed[1, s]
         lanes.stump[s] = lanes.stump[CUTS + s] = 0
     for row in range(len(node.labels)):
         weight = node.weights[row]
@@ -65,34 +76,38 @@ def _price(node: Node, spans: Ints, lanes: Lanes, depth: int, scale: int) -> Non
             left = weight if lanes.weights[row, s] < lanes.cuts[1, s] else 0
             lanes.weights[row, s], lanes.weights[row, CUTS + s] = left, weight - left
     for ordering in range(len(node.order) if depth == 2 else 1):
-        _sweep(node.order[ordering], node.labels, lanes)
+        _sweep(node.order[ordering], node.labels, node.least, lanes)
     for s in range(len(spans)):
-        ordering = spans[s, ORDERING]
-        weight = node.before[ordering, spans[s, MIDDLE]]
         for column in range(LEFT, RIGHT + 1):
             lane = s + CUTS * (column - LEFT)
+            weight = lanes.passed[1, lane]
             spans[s, column] = scale * (weight - lanes.leaf[0, lane])
             if depth == 2:
                 spans[s, column] = min(spans[s, column], scale * (weight - lanes.stump[lane]) + 1)
-            weight = node.before[ordering, node.n_groups[ordering]] - weight
 
 
 @step
-def _sweep(order: Ints, labels: Ints, lanes: Lanes) -> None:
+def _sweep(order: Ints, labels: Ints, least: int, lanes: Lanes) -> None:
     """Raise `lanes.stump` to the best stump on this ordering.
 
     A stump whose right leaf predicts this row's class was either cut earlier, or is cut where
     this row's group starts and has the best leaf so far on its left.
     """
-    _, weights, by_class, leaf, stump = lanes
+    _, weights, passed, by_class, leaf, stump = lanes
     for lane in range(LANES):
-        leaf[0, lane] = 0
+        leaf[0, lane] = leaf[1, lane] = passed[0, lane] = 0
     for label in range(len(by_class)):
         for lane in range(LANES):
             by_class[label, 0, lane] = by_class[label, 1, lane] = 0
     for i in range(len(order)):
         row, starts = np.uint32(order[i] >> 1), order[i] & 1
         label = np.uint32(labels[row])
+        if least:  # each lane may then be cut only where both of its leaves are heavy enough
+            for lane in range(LANES):
+                if starts and least <= passed[0, lane] <= passed[1, lane] - least:
+                    leaf[1, lane] = leaf[0, lane]
+                passed[0, lane] += weights[row, lane]
+            starts = 0
         for lane in range(LANES):
             weight, so_far, earlier = weights[row, lane], leaf[0, lane], leaf[1, lane]
             left = leaf[1, lane] = so_far if starts else earlier

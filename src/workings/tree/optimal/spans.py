@@ -7,6 +7,9 @@ cut c. More rows never cost less, and at most their weight more. So from a cut t
     u > t:  L(u) >= L(t)                   R(u) >= R(t) - scale * weight(t..u)
     u < t:  R(u) >= R(t)                   L(u) >= L(t) - scale * weight(u..t)
 
+With a least weight for a leaf, fewer rows may rule a tree out, and only the bounds that subtract
+a weight still hold.
+
 A *span* is a range of untried cuts of one ordering, with the tightest bound of each of these
 four kinds. The search trims every span, tries its middle cut and keeps the two halves.
 
@@ -18,6 +21,7 @@ import numpy as np
 
 from workings.arrays import Ints
 from workings.jit import inline, kernel, lean_kernel
+from workings.tree.optimal.node import Node
 
 # The columns of a table of spans. A ramp is a bound before the weight left of the cut is counted.
 ORDERING, FIRST, LAST, LEFT_FLOOR, RIGHT_FLOOR, LEFT_RAMP, RIGHT_RAMP = range(7)
@@ -51,7 +55,7 @@ def _beats(cost: int, ordering: int, cut: int, best: Ints) -> bool:
 
 
 @lean_kernel
-def trim(spans: Ints, before: Ints, scale: int, best: Ints) -> int:
+def trim(spans: Ints, node: Node, scale: int, best: Ints) -> int:
     """Drop the cuts that cannot win, move the spans that remain to the front, and count them.
 
     Each is left with its middle cut and the lower bounds of that cut's two sides.
@@ -59,18 +63,21 @@ def trim(spans: Ints, before: Ints, scale: int, best: Ints) -> int:
     kept = 0
     for s in range(len(spans)):
         ordering = spans[s, ORDERING]
+        total = node.before[ordering, node.n_groups[ordering]]
         # The bound is convex along a span, so the cuts that it rules out lie at the two ends.
         for end in range(FIRST, LAST + 1):
             cut, remaining = spans[s, end], spans[s, LAST] - spans[s, FIRST] + 1
             for _ in range(remaining):
-                left, right = _bounds(spans, s, scale * before[ordering, cut])
-                if _beats(left + right + 1, ordering, cut, best):
+                weight = node.before[ordering, cut]
+                left, right = _bounds(spans, s, scale * weight)
+                fits = node.least <= weight <= total - node.least
+                if fits and _beats(left + right + 1, ordering, cut, best):
                     break
                 cut += 1 if end == FIRST else -1
             spans[s, end] = cut
         if spans[s, FIRST] <= spans[s, LAST]:
             cut = spans[s, MIDDLE] = (spans[s, FIRST] + spans[s, LAST]) // 2
-            spans[s, LEFT], spans[s, RIGHT] = _bounds(spans, s, scale * before[ordering, cut])
+            spans[s, LEFT], spans[s, RIGHT] = _bounds(spans, s, scale * node.before[ordering, cut])
             for column in range(WIDTH):
                 spans[kept, column] = spans[s, column]
             kept += 1
@@ -78,7 +85,7 @@ def trim(spans: Ints, before: Ints, scale: int, best: Ints) -> int:
 
 
 @kernel
-def halve(spans: Ints, tried: int, before: Ints, scale: int, best: Ints) -> Ints:
+def halve(spans: Ints, tried: int, node: Node, scale: int, best: Ints) -> Ints:
     """Learn from the first `tried` spans, whose middle cuts now hold their costs.
 
     Returns the other spans followed by the halves of those. A cost may be only a lower bound,
@@ -94,10 +101,11 @@ def halve(spans: Ints, tried: int, before: Ints, scale: int, best: Ints) -> Ints
         left, right = spans[s, LEFT], spans[s, RIGHT]
         if _beats(left + right + 1, ordering, cut, best):
             best[0], best[1], best[2] = left + right + 1, ordering, cut
-        weight = scale * before[ordering, cut]
+        weight = scale * node.before[ordering, cut]
         low, high = waiting + 2 * s, waiting + 2 * s + 1
         result[low, LAST], result[high, FIRST] = cut - 1, cut + 1
-        result[low, RIGHT_FLOOR], result[low, LEFT_RAMP] = right, left - weight
-        result[high, LEFT_FLOOR], result[high, RIGHT_RAMP] = left, right + weight
+        result[low, LEFT_RAMP], result[high, RIGHT_RAMP] = left - weight, right + weight
+        if not node.least:
+            result[low, RIGHT_FLOOR], result[high, LEFT_FLOOR] = right, left
         result[low, NEARBY] = result[high, NEARBY] = left + right
     return result

@@ -12,11 +12,11 @@ from workings.tree.assembly import assemble, column_ranks
 from workings.tree.base import TreeClassifier
 from workings.tree.small.curve import (
     DOUBLING_GAIN,
+    DOUBLING_SHARE,
     FEWEST_CASES,
     SizeCurve,
-    best_price,
+    best_point,
     cross_validate,
-    size_curve,
 )
 from workings.tree.small.lookahead import N_TWINS
 from workings.tree.small.sample import N_FOLDS, merge_rows
@@ -42,8 +42,8 @@ class SmallTreeClassifier(TreeClassifier):
     tree_ : Tree
         The fitted tree.
     size_curve_ : SizeCurve
-        Three arrays with one entry for each tree on offer: its `leaves`, in ascending order, its
-        cross-validated `accuracy`, and the `standard_error` of that.
+        Three arrays with one entry for each size, up to 2,000, at which the training error falls:
+        its `leaves`, its cross-validated `accuracy`, and the `standard_error` of that.
 
     Examples
     --------
@@ -51,7 +51,7 @@ class SmallTreeClassifier(TreeClassifier):
     >>> X, y = load_iris(return_X_y=True)
     >>> model = SmallTreeClassifier(max_leaf_nodes=3).fit(X, y)
     >>> model.get_n_leaves(), model.size_curve_.leaves[:3].tolist()
-    (3, [1, 3, 4])
+    (3, [1, 2, 3])
     """
 
     _state: ClassVar[tuple[str, ...]] = (*TreeClassifier._state, "size_curve_")
@@ -69,24 +69,33 @@ class SmallTreeClassifier(TreeClassifier):
     def _fit(self, data: Training) -> None:
         ranks = column_ranks(data.table.values)
         sample = merge_rows(data, ranks)
-        trial = cross_validate(sample, data.table.schema.categorical, len(data.classes))
-        search = trial.search
-        search.prune(np.array([best_price(trial, sample.cases.sum(), self.max_leaf_nodes)]))
-        self.tree_ = assemble(data, 0, lambda node, rows: search.division(node, ranks, rows))
-        self.size_curve_ = size_curve(trial, sample.effective_size)
+        menu, curve = cross_validate(sample, data.table.schema.categorical, len(data.classes))
+        root = menu.roots[best_point(curve, sample.cases.sum(), self.max_leaf_nodes)]
+        self.tree_ = assemble(data, root, lambda option, rows: menu.division(option, ranks, rows))
+        self.size_curve_ = curve
 
     def _how_chosen(self) -> str:
-        cap = f", up to {self.max_leaf_nodes} leaves" if self.max_leaf_nodes else ""
-        return (
+        text = (
             "These splits need not be the ones with the highest gain. Columns were ranked by "
             "information gain, less a charge for the number of splits that each offers. At the "
             f"nodes with the most errors, up to {N_TWINS} of the best columns were tried, and a "
-            "tree was grown below each. The tree kept has the least training error for a fixed "
-            f"price per leaf among those tried. That price was set by {N_FOLDS}-fold "
-            "cross-validation, where doubling the leaves had to gain "
-            f"{100 * DOUBLING_GAIN:g} points of accuracy (less, if few errors remained){cap}; "
-            f"a table of under {FEWEST_CASES} rows is not pruned. The tree is not proven optimal."
+            "tree was grown below each. From those, the tree of each size with the least training "
+            "error was put together, with a small handicap on runner-up columns. "
         )
+        if (
+            self.tree_.n_rows[0] < FEWEST_CASES
+            and self.get_n_leaves() == self.size_curve_.leaves[-1]
+        ):
+            text += "So few rows cannot be cross-validated, so the largest was kept. "
+        else:
+            text += (
+                f"The size was chosen by {N_FOLDS}-fold cross-validation: doubling the leaves had "
+                f"to gain {100 * DOUBLING_GAIN:g} points of accuracy, or {DOUBLING_SHARE:.0%} of "
+                "the lowest error if that is less. "
+            )
+        if self.max_leaf_nodes is not None:
+            text += f"At most {self.max_leaf_nodes} leaves were allowed. "
+        return text + "The tree is not proven optimal."
 
     def _criterion(self) -> Criterion:
         return "entropy"

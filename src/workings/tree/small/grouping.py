@@ -76,7 +76,7 @@ def _tabulate(rows: Rows, entries: Ints, s: Scratch) -> tuple[int, int]:
                 s.pairs[pair, 1], s.left[s.pairs[pair, 0]] = s.left[s.pairs[pair, 0]], 0
             s.levels[n_levels, RANK], s.levels[n_levels, _SIDE] = entries[i] >> 32, 0
             s.levels[n_levels, _WEIGHT] = weight
-            if i == first and weight < rows.one_case:
+            if i == first and weight < 2 * rows.case:
                 seen_once += weight
             n_levels, first, weight = n_levels + 1, i + 1, 0
             s.levels[n_levels, _FIRST_PAIR] = n_pairs

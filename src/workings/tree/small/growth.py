@@ -39,7 +39,7 @@ N_DONE, N_NODES, N_LISTED, WORK = range(4)
 class Growth(NamedTuple):
     """The tables of nodes, which have room to spare, and how far they are filled."""
 
-    nodes: Ints  # int32 (nodes, WIDTH)
+    nodes: Ints  # int64 (nodes, WIDTH)
     listed: Ints  # int32, ascending within a node
     progress: Ints  # int64
 
@@ -55,7 +55,7 @@ def grow(
     nodes, progress = g.nodes, g.progress
     while progress[N_DONE] < progress[N_NODES] and progress[WORK] < stop_at:
         node, child = progress[N_DONE], progress[N_NODES]
-        start, stop = np.int64(nodes[node, START]), np.int64(nodes[node, STOP])
+        start, stop = nodes[node, START], nodes[node, STOP]
         if child + 2 > len(nodes) or progress[N_LISTED] + stop - start > len(g.listed):
             return
         total, base, label = _count(rows, entries[nodes[node, COLUMN], start:stop], s)

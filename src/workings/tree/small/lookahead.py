@@ -2,31 +2,37 @@
 
 At a node, each of the next best columns is split and the tree below it is grown greedily. These
 *twins* all stay, and pruning picks among them, so a small tree may start differently from a large
-one. The search goes on into the children of each twin that some price picks, where the errors
-are most, until its allowance of work is spent. Work is counted, not timed.
+one. The search goes on into the children of each twin that pruning picks at any of a range of
+prices for a split, first where the errors are most, until its allowance of work is spent. Work is
+counted, not timed, so the result does not depend on the machine.
 """
 
 import heapq
 import itertools
+import math
 
 import numpy as np
 
 from workings import threads
-from workings.arrays import Array, Bools, Floats, Ints
-from workings.tree.assembly import GAP, Division
-from workings.tree.small.choice import AS_LEAF, HANDICAP_UNIT, appraise, choose
+from workings.arrays import Array, Ints
+from workings.tree.small.choice import (
+    AS_LEAF,
+    COST_UNIT,
+    MOST_LEAVES,
+    OPTION_WIDTH,
+    Options,
+    choose,
+    credit,
+    list_options,
+)
 from workings.tree.small.growth import (
     CHILD,
     COLUMN,
     ERROR,
     HANDICAP,
-    LIMIT,
-    LIST_START,
-    LIST_STOP,
     N_DONE,
     N_LISTED,
     N_NODES,
-    OTHER,
     STOP,
     TWIN,
     WIDTH,
@@ -35,103 +41,100 @@ from workings.tree.small.growth import (
     grow,
     partition,
 )
-from workings.tree.small.scan import SCORE, Rows, Scratch
+from workings.tree.small.menu import Menu
+from workings.tree.small.scan import NAT, SCORE, Rows, Scratch
 
 N_TWINS = 3
 # A rival column needs this share of the best score, unless it is within a few nats of it.
 RIVAL_SHARE, RIVAL_NATS = 0.6, 3
-# Trying more splits finds some that fit by luck, so a twin with no score pays this many prices.
-FULL_HANDICAP = 2
-# Work is rows times columns scanned. The allowance is a multiple of the greedy tree's: the first
-# on a small table, falling to the second as the work passes the third.
+# Trying more splits finds some that fit by luck. So a twin is handicapped by the share of the best
+# score that it lacks, times this many standard deviations of the node's count of errors.
+HANDICAP_DEVIATIONS = 0.4
+FEWEST_ERRORS = 2.5  # in a node that gets twins, counted in observations
+N_PRICES = 12
+# Work is rows times columns scanned. The search may add a multiple of the greedy tree's work: the
+# first on a small table, falling to the second once that multiple passes the third.
 MOST_EFFORT, LEAST_EFFORT, AMPLE_WORK = 25, 1.5, 25_000_000
 _WORK_PER_CALL = 20_000_000
 
 
 class Lookahead:
-    """All the trees that one search has grown. `prices` ascend, in units of weight."""
+    """All the trees that one search has grown on the rows of `entries`."""
 
-    def __init__(self, rows: Rows, entries: Ints, n_classes: int, prices: Floats, nat: float):
-        self.rows, self.prices, self.nat = rows, prices, nat
+    def __init__(self, rows: Rows, entries: Ints, n_classes: int) -> None:
+        self.rows, total = rows, int(rows.weights.sum())
+        # From under half the lightest row, but not so low that a large table grows a huge tree.
+        lowest = max(0.4 * rows.weights[rows.weights > 0].min(), total / 25_000)
+        self.prices = prices = np.geomspace(lowest, max(lowest, total / 4), N_PRICES)
         size = len(rows.labels) + 1
         shapes = n_classes, n_classes, (len(entries), 3), (size, 5), (size, 2), 3, 2 * size
         self.scratch = Scratch(*(np.empty(shape, np.int64) for shape in shapes))
         self.growth = Growth(
-            np.zeros((0, WIDTH), np.int32), np.zeros(0, np.int32), np.zeros(4, np.int64)
+            np.zeros((0, WIDTH), np.int64), np.zeros(0, np.int32), np.zeros(4, np.int64)
         )
         self.costs, self.picks = np.empty((0, len(prices))), np.empty((0, len(prices)), np.int32)
         self._grow(entries, -1)
         self._search(entries)
 
-    def appraise(self, prices: Floats, ranks: Ints, labels: Ints, weights: Floats) -> Floats:
-        """Leaves and correct weight of the tree for each price, on (rows, columns) of ranks."""
-        found = np.zeros((len(prices), 2))
-        stack = np.empty(len(self.growth.nodes), np.int32)
-        for start, stop in threads.spans(len(prices), len(self.prices)):
+    def menu(self, ranks: Ints, labels: Ints, weights: Ints) -> Menu:
+        """The best tree of each size, tested on held-out (rows, columns) of ranks."""
+        waiting = int(self.growth.progress[N_NODES])
+        ends, correct, stack = np.zeros((3, waiting + 2), np.int64)
+        for span in threads.spans(len(labels), 100_000):
             threads.checkpoint()
-            self.prune(prices[start:stop])
-            appraise(self.growth, self.picks, ranks, labels, weights, stack, found[start:stop])
-        return found
-
-    def prune(self, prices: Floats) -> None:
-        """Pick the cheapest tree for each of these prices; `division` reads the first."""
-        n_nodes = int(self.growth.progress[N_NODES])
-        choose(self.growth.nodes, 0, n_nodes, prices, self.costs, self.picks)
-
-    def division(self, node: int, ranks: Ints, rows: Ints) -> Division[int] | None:
-        """How the pruned tree splits these rows of a (columns, rows) array of ranks."""
-        if (split := self.picks[node, 0]) == AS_LEAF:
-            return None
-        test = self.growth.nodes[split].tolist()
-        values, other = ranks[test[COLUMN], rows], test[OTHER]
-        listed = self.growth.listed[test[LIST_START] : test[LIST_STOP]]
-        goes_left: Bools = np.where(values == GAP, other == 0, values <= test[LIMIT])
-        if len(listed):
-            goes_left = np.isin(values, listed) == other
-        return Division(test[COLUMN], goes_left, test[CHILD], test[CHILD] + 1)
+            part = slice(*span)
+            credit(self.growth, ranks[part], labels[part], weights[part], stack, correct)
+        table = np.zeros((waiting, OPTION_WIDTH), np.int64)
+        by_size = np.zeros((MOST_LEAVES + 1, OPTION_WIDTH), np.int64)
+        while waiting:
+            threads.checkpoint()
+            table = _enlarged(table, 2 * MOST_LEAVES)
+            waiting = list_options(
+                self.growth.nodes, waiting, Options(table, ends, correct, by_size)
+            )
+        return Menu(self.growth, table, range(ends[1], ends[0]))
 
     def _search(self, entries: Ints) -> None:
         progress, tickets = self.growth.progress, itertools.count()
         greedy = progress[WORK]
         allowance = greedy + min(MOST_EFFORT * greedy, max(LEAST_EFFORT * greedy, AMPLE_WORK))
-        worth_trying = 2.5 * self.rows.one_case / 2
-        waiting = [(0, next(tickets), 0, entries, list(range(len(self.prices))))]
+        waiting = [(0, next(tickets), 0, entries, list(range(N_PRICES)))]
         while waiting and progress[WORK] < allowance:
             _, _, node, entries, wanted = heapq.heappop(waiting)
             self._add_twins(node, entries, allowance)
-            picked: dict[int, list[int]] = {}
-            for price in wanted:
-                picked.setdefault(int(self.picks[node, price]), []).append(price)
-            picked.pop(AS_LEAF, None)
-            for split, prices in picked.items():
-                first = int(self.growth.nodes[split, CHILD])
-                errors = self.growth.nodes[first : first + 2, ERROR].tolist()
-                if max(errors) < worth_trying:
-                    continue
-                parted = entries.copy()
-                middle = partition(parted, 0, len(parted.T), self.scratch.spare, self.growth, split)
-                for side, part in enumerate((parted[:, :middle], parted[:, middle:])):
-                    if errors[side] >= worth_trying:
-                        urgency = errors[side] * len(prices)
-                        heapq.heappush(
-                            waiting, (-urgency, next(tickets), first + side, part, prices)
-                        )
+            picks = self.picks[node].tolist()
+            for split in sorted({picks[price] for price in wanted} - {AS_LEAF}):
+                prices = [price for price in wanted if picks[price] == split]
+                for child, error, part in self._unsettled_children(split, entries):
+                    heapq.heappush(
+                        waiting, (-error * len(prices), next(tickets), child, part, prices)
+                    )
+
+    def _unsettled_children(self, split: int, entries: Ints) -> list[tuple[int, int, Ints]]:
+        """The node, error and entries of each child with enough errors to be worth twins."""
+        first, enough = int(self.growth.nodes[split, CHILD]), FEWEST_ERRORS * self.rows.case
+        errors = self.growth.nodes[first : first + 2, ERROR].tolist()
+        if max(errors) < enough:
+            return []
+        parted = entries.copy()
+        middle = partition(parted, 0, len(parted.T), self.scratch.spare, self.growth, split)
+        parts = parted[:, :middle], parted[:, middle:]
+        return [(first + s, errors[s], parts[s]) for s in (0, 1) if errors[s] >= enough]
 
     def _add_twins(self, node: int, entries: Ints, allowance: float) -> None:
-        if not self.growth.nodes[node, CHILD]:
+        error, child, chosen = self.growth.nodes[node, [ERROR, CHILD, COLUMN]].tolist()
+        if not child:
             return
-        chosen = int(self.growth.nodes[node, COLUMN])
-        scores = self._scores(entries, chosen)
+        scores, case = self._scores(entries, chosen), self.rows.case
         top, family = int(scores[chosen]), [node]
+        least = min(RIVAL_SHARE * top, top - RIVAL_NATS * NAT * case)
         for column in np.argsort(-scores, kind="stable")[1:N_TWINS].tolist():
-            score = int(scores[column])
-            if score < min(RIVAL_SHARE * top, top - RIVAL_NATS * self.nat):
-                break
-            if self.growth.progress[WORK] >= allowance:
+            if scores[column] < least or self.growth.progress[WORK] >= allowance:
                 break
             twin = self._grow(entries, column)
-            shortfall = 1 - max(score, 0) / max(top, 1)
-            self.growth.nodes[twin, HANDICAP] = FULL_HANDICAP * HANDICAP_UNIT * shortfall
+            lack = 1 - max(int(scores[column]), 0) / max(top, 1)
+            handicap = lack * HANDICAP_DEVIATIONS * math.sqrt(error * case)
+            self.growth.nodes[twin, HANDICAP] = round(handicap * COST_UNIT)
             self.growth.nodes[family[-1], TWIN] = twin
             family.append(twin)
         for member in reversed(family):

@@ -16,6 +16,9 @@ from workings.jit import inline, step
 from workings.tree.assembly import GAP
 
 NO_SPLIT = -(2**62)
+NAT = 2**20  # in the integers of a score, for a weight of one
+# Neighbouring thresholds and groupings are far from independent, so they are charged in part.
+CUT_CHARGE, SUBSET_CHARGE = 0.5, 0.7
 # The columns of `Scratch.best`. BRANCH is where gaps go. For a category, CUT is the number of
 # levels, and BRANCH is the heavier side.
 SCORE, CUT, BRANCH = range(3)
@@ -30,7 +33,18 @@ class Rows(NamedTuple):
     xlogx: Ints  # w log w for every whole weight up to the total
     cut_charge: Ints  # for a choice among k thresholds
     subset_charge: Ints  # for a choice among k! groupings
-    one_case: int  # a row lighter than this is a single observation
+    case: float  # the weight of a typical observation
+
+
+def tabulated_rows(labels: Ints, weights: Ints, categorical: Bools, n_cases: float) -> Rows:
+    """`Rows` whose weights are as informative as `n_cases` observations."""
+    total, most_choices = int(weights.sum()), 2 * len(labels)
+    counts = np.arange(max(total, most_choices) + 1)
+    logs = NAT * np.log(np.maximum(counts, 1))
+    charges = total / n_cases * logs[: most_choices + 1]
+    tables = counts * logs, CUT_CHARGE * charges, SUBSET_CHARGE * charges.cumsum()
+    xlogx, cuts, subsets = (np.rint(table).astype(np.int64) for table in tables)
+    return Rows(labels, weights, categorical, xlogx, cuts, subsets, total / n_cases)
 
 
 class Scratch(NamedTuple):
