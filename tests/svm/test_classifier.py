@@ -62,7 +62,7 @@ def test_predict_is_the_argmax_even_on_the_boundary_of_a_wide_table(classes):
     scores = model.decision_function(queries := np.concatenate(queries))
     expected = scores > 0 if classes == 2 else scores.argmax(axis=1)
     np.testing.assert_array_equal(model.predict(queries), expected)
-    assert "_single" in vars(model._predictor)
+    assert "_screen" in vars(model._predictor)
 
 
 @pytest.mark.parametrize("cache_size", [0.01, 100])

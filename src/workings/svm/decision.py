@@ -27,7 +27,8 @@ class Expansion(NamedTuple):
         return max(1, min(512, 8 * TILE // (math.prod(self.beta.shape[1:]) * len(self.starts))))
 
     def columns_at_once(self, queries: int) -> int:
-        return min(max(TILE // max(queries, 1), 512), max(len(self.beta), 1))
+        """A multiple of 64, for the sake of `screen`, unless it takes all the vectors."""
+        return min(max(TILE // max(queries, 1) // 64 * 64, 512), max(len(self.beta), 1))
 
     def sums(self, queries: Side) -> Array:
         """Σ β K over the vectors of each class: (classes, queries, models, classes − 1)."""

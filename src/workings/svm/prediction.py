@@ -15,8 +15,7 @@ from workings.svm.decision import Expansion, check_finite, class_scores
 from workings.svm.gram import TILE, WIDE, Cloud, Gram, positions
 from workings.svm.kernels import Kernel
 from workings.svm.pairs import class_pairs
-
-_ROUNDING = float(np.finfo(np.float32).eps) / 2
+from workings.svm.screen import Screen
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +44,10 @@ class Predictor:
         """``winners(scores)``. Where products are the cost, float32 settles all but close calls."""
         columns = self.vectors.shape[1]
         wide = columns >= max(WIDE, 3 * len(self.counts))
-        if not (wide and len(table) * self.vectors.size > 2e7 and self._expansion.gram.has_single):
+        large = len(table) >= 64 and len(table) * self.vectors.size > 2e7
+        if not (wide and large and self._expansion.gram.has_single):
             return winners(self.scores(table))
-        found = self._in_blocks(table, self._sure_winners)
+        found = self._in_blocks(table, self._screen.sure_winners)
         if (close := np.flatnonzero(found < 0)).size:
             found[close] = winners(self.scores(table[close]))
         return found
@@ -97,27 +97,6 @@ class Predictor:
             queries = expansion.gram.side(Cloud(points, self._cloud.centre))
         return check_finite(expansion.decisions(queries, self.pairs)[0] + self.intercepts)
 
-    def _sure_winners(self, points: Floats) -> Ints:
-        """The class that wins all its pairs by more than float32 can be wrong, or else -1.
-
-        With offsets u and v, |p| ≤ |u| + |v|. So the exponent 2γ(p + u + v), and with it the
-        logarithm of the kernel value, is off by at most `drift` times |u| + |v|.
-        """
-        single = self._single
-        queries = single.gram.side(Cloud(points, self._cloud.centre, dtype=np.float32))
-        sums, mass, moment = single.decisions(queries, self.pairs)
-        drift = 2 * self.kernel.gamma * (points.shape[1] + 16) * _ROUNDING
-        reach = np.abs(queries.offsets[:, None])
-        summing = (single.columns_at_once(len(points)) + 16) * _ROUNDING
-        error = 1.25 * ((drift * reach + summing) * mass + drift * moment) + 1e-30
-        decisions = sums + self.intercepts
-        found = winners(self._scores(decisions))
-        first, second = (self.pairs[:, ::-1] if len(self.counts) == 2 else self.pairs).T
-        own = found[:, None]
-        sure = ((first != own) | (decisions > error)) & ((second != own) | (decisions < -error))
-        small = drift * (reach[:, 0] + self._cloud.radius_squared) < 0.1  # so that eᵈ − 1 ≈ d
-        return np.where(sure.all(axis=1) & small, found, -1)
-
     @cached_property
     def _panels(self) -> Floats:
         return pairwise.panels(self.planes).values
@@ -136,8 +115,6 @@ class Predictor:
         return Expansion(gram, gram.side(self._cloud), starts, beta)
 
     @cached_property
-    def _single(self) -> Expansion:
-        """In float32, with |β| and |βv| as two more models, whose sums bound the error."""
-        gram, vectors, starts, beta = self._expansion
-        sizes = [beta, np.abs(beta), np.abs(beta * vectors.offsets[:, None, None])]
-        return Expansion(gram, vectors.single(), starts, np.hstack(sizes, dtype=np.float32))
+    def _screen(self) -> Screen:
+        with np.errstate(all="ignore"):  # what overflows float32 is never found sure
+            return Screen(self._expansion, self._cloud, self.pairs, self.intercepts)
