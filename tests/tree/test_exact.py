@@ -86,7 +86,25 @@ def test_a_whole_weight_is_a_repeated_row(table, criterion):
 @pytest.mark.parametrize("criterion", CRITERIA)
 @given(tables(most_rows=200, levels="abcdefghijklmn"), SETTINGS)
 def test_each_split_is_the_first_best_candidate(criterion, table, settings):
-    model = DecisionTreeClassifier(criterion=criterion, max_depth=2, **settings).fit(*table)
+    model = DecisionTreeClassifier(criterion=criterion, max_depth=2, **settings)
+    assert_splits_are_first_best(model, table)
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+@pytest.mark.parametrize("n_classes", [2, 5])
+@pytest.mark.parametrize("weighted", [False, True])
+def test_skipping_stretches_of_a_long_column_misses_nothing(criterion, n_classes, weighted):
+    rng = np.random.default_rng(n_classes)
+    X = rng.normal(size=(4000, 4))
+    y = np.digitize(X[:, 0] * X[:, 1] + rng.normal(size=4000), np.arange(n_classes - 1))
+    X[:, 1], X[rng.random(4000) < 0.1, 0] = X[:, 1].round(1), np.nan
+    weights = rng.integers(1, 50, 4000) if weighted else None
+    model = DecisionTreeClassifier(criterion=criterion, max_depth=6, min_samples_leaf=n_classes - 1)
+    assert_splits_are_first_best(model, (X, y, weights))
+
+
+def assert_splits_are_first_best(model, table):
+    model.fit(*table)
     data, tree = prepare(*table), model.tree_
     for node, (feature, rows) in enumerate(nodes_of(model, table[0])):
         if feature < 0:

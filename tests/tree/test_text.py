@@ -45,6 +45,7 @@ if age > 30 then
 """
 AWKWARD = st.text(" \"'\\#,:<=>!{}()“’–\n\t\u2028\u00a0xé01.-", max_size=5) | st.sampled_from(
     ["a or missing", "is missing", "a in {b}", "True", "1e3", "007", "2020-01-01", "x1", "if"]
+    + ["a in (b)", "is not", "a and b", '"a" "b"', 'R&D "x"', "a 'b", "c' d", "if then"]
 )
 
 
@@ -62,7 +63,6 @@ def test_a_tree_is_printed_as_if_then_lines():
         "    if heat > 0.15:  (or missing)",
         "        class = b",
         "(missing or new value: class = a)",
-        "(in an array: sky = x1, heat = x2)",
     ]
     assert "(" not in to_text(model, notes=False)
 
@@ -90,7 +90,14 @@ def test_any_name_level_or_label_survives(words, multiway):
     read = from_text(to_text(model.fit(X, y)))
     assert read.predict(X).tolist() == y
     assert read.predict(X[X.columns[::-1]]).tolist() == y
-    assert read.predict(X.to_numpy()).tolist() == y
+    assert from_text(to_text(model), X.columns).predict(X.to_numpy()).tolist() == y
+
+
+def test_names_stay_as_they_are_where_they_can():
+    X = pd.DataFrame({'R&D "x"': [0, 0, 1], "years in school": [0, 1, 1]})
+    text = to_text(DecisionTreeClassifier().fit(X, ["<5", "it's", "not spam"]))
+    for line in ('if R&D "x" <= 0.5:', "if years in school > 0.5:", "= <5", "= it's", "= not spam"):
+        assert line in text
 
 
 @pytest.mark.parametrize(
@@ -193,7 +200,7 @@ def test_mangled_text_gives_a_sound_tree_or_a_line_number():
     rng = random.Random(0)
     pieces = [*"\n\t :=<>!{}(),\"'\\#-.9", "else:", "elif", " or missing", " is not missing"]
     pieces += [" is missing", " (or new)", "9" * 400, "2020-13-01", "2020-01-01", " not in {z}"]
-    pieces += ["\n(missing value: class = q)\n", "\n(in an array: age = x1)\n", "True"]
+    pieces += ["\n(missing value: class = q)\n", "True"]
     accepted, refusals = 0, []
     for _ in range(3000):
         lines = rng.choice([COURSE, COURSE.replace("\t", ""), MIXED]).splitlines()

@@ -4,8 +4,9 @@ This is the textbook search in whole-array form. The tree builder uses it as it 
 written in Python; its compiled searches try the same candidates and break ties the same way.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -27,6 +28,9 @@ from workings.impurity.measures import (
     weighted_impurity,
 )
 from workings.impurity.thresholds import place
+
+# The branch of (split, run), for arrays too. A full table would be quadratic in the levels.
+BranchRule = Callable[[Any, Any], Ints]
 
 NO_GAPS = -1  # in `gap_branch`
 # Every subset is tried up to ALWAYS_ALL levels; and up to AT_MOST_ALL, unless sorting is exact.
@@ -73,7 +77,7 @@ class Candidates:
     score: Floats  # the gain, or the gain ratio: the highest wins
     tolerance: float  # scores this close are tied
     levels: Ints  # a category's levels at this node
-    level_branch: Ints  # (splits, levels): the branch of each
+    _rule: BranchRule
 
     def __len__(self) -> int:
         return len(self.score)
@@ -87,10 +91,14 @@ class Candidates:
             else:
                 yield float(self.threshold[split]), score
 
+    def level_branches(self, split: int) -> Ints:
+        """The branch of each of `levels`."""
+        return self._rule(split, np.arange(len(self.levels)))
+
     def groups(self, split: int) -> list[list[int]]:
         """The level positions in each branch of a categorical split."""
         groups: list[list[int]] = [[] for _ in range(self.counts.shape[1])]
-        for level, branch in zip(self.levels.tolist(), self.level_branch[split], strict=True):
+        for level, branch in zip(self.levels.tolist(), self.level_branches(split), strict=True):
             groups[branch].append(level)
         return groups
 
@@ -154,12 +162,13 @@ def column_candidates(
     table[:, -1] = np.bincount(runs)
     present = distinct[~np.isnan(distinct)]
     if column.kind == "category":
-        sums, branch = _groupings(table, rules)
-        gaps = branch[:, -1] if len(present) < len(distinct) else np.full(len(sums), NO_GAPS)
+        sums, rule = _groupings(table, rules)
+        last = rule(np.arange(len(sums)), len(table) - 1)
+        gaps = last if len(present) < len(table) else np.full(len(sums), NO_GAPS)
         levels, threshold = present.astype(np.int32), np.full(len(sums), np.nan)
     else:
         sums, threshold, gaps = _cuts(table, present, rules)
-        levels, branch = np.empty(0, dtype=np.int32), np.empty((len(sums), 0), dtype=np.int8)
+        levels, rule = np.empty(0, dtype=np.int32), _own_branch
     counts, n_rows = sums[..., :-1] * unit, sums[..., -1]
     heavy = counts.sum(axis=-1) >= rules.min_weight_leaf * (1 - SLACK)
     allowed = (heavy & (n_rows >= rules.min_samples_leaf)).all(axis=1)
@@ -173,9 +182,19 @@ def column_candidates(
     weighted = weights is not None and bool((weights != 1).any())
     tolerance = float(scale * rounding(np.count_nonzero(total), len(values) * weighted))
     return Candidates(
-        column, threshold, gaps, counts, n_rows, allowed, after, gain, score, tolerance,
-        levels, branch[:, : len(levels)],
-    )  # fmt: skip
+        column,
+        threshold,
+        gaps,
+        counts,
+        n_rows,
+        allowed,
+        after,
+        gain,
+        score,
+        tolerance,
+        levels,
+        rule,
+    )
 
 
 def best_candidates(tables: Sequence[Candidates]) -> list[tuple[int, int]]:
@@ -214,25 +233,38 @@ def _cuts(table: Ints, present: Floats, rules: SplitRules) -> tuple[Ints, Floats
     return np.stack([low, table.sum(axis=0) - low], axis=1), threshold, gaps
 
 
-def _groupings(table: Ints, rules: SplitRules) -> tuple[Ints, Ints]:
-    """The sums of each grouping of the runs, and each run's branch. The first run is in branch 0."""
+def _groupings(table: Ints, rules: SplitRules) -> tuple[Ints, BranchRule]:
+    """The sums of each grouping of the runs, and their branches. The first run's is always 0."""
     size, total = len(table), table.sum(axis=0)
     if rules.categorical_splits == "multiway" and size > 1:
-        return table[None], np.arange(size)[None]
+        return table[None], _own_branch
     classes = np.argsort(-total[:-1], kind="stable")[: np.count_nonzero(total[:-1])]
     limited = rules.min_samples_leaf > 1 or rules.min_weight_leaf > 0
     sorting_is_exact = len(classes) <= 2 and not limited and not callable(rules.criterion)
+    rule: BranchRule = _in_subset
     if size <= (ALWAYS_ALL if sorting_is_exact else AT_MOST_ALL):
-        branch = (np.arange(2, 2**size, 2)[:, None] >> np.arange(size)) & 1
-        second = branch @ table
+        second = _in_subset(np.arange(2 ** (size - 1) - 1)[:, None], np.arange(size)) @ table
     else:
         shares = table[:, :-1] / table[:, :-1].sum(axis=1, keepdims=True)
         sorted_by = classes[: MAX_ORDERS if len(classes) > 2 else 1]
-        orders = [np.argsort(shares[:, c], kind="stable") for c in sorted_by]
-        early = np.vstack([order.argsort() < np.arange(1, size)[:, None] for order in orders])
-        sums = np.vstack([table[order].cumsum(axis=0)[:-1] for order in orders])
-        branch, second = (
-            (early ^ early[:, :1]).view(np.int8),
-            np.where(early[:, :1], total - sums, sums),
+        orders = shares.T[sorted_by].argsort(axis=1, kind="stable")
+        ranks, prefixes = orders.argsort(axis=1), table[orders].cumsum(axis=1)[:, :-1]
+        holds_first = ranks[:, :1] <= np.arange(size - 1)
+        second = np.where(holds_first[..., None], total - prefixes, prefixes).reshape(
+            -1, len(total)
         )
-    return np.stack([total - second, second], axis=1), branch
+        rule = partial(_past_prefix, ranks)
+    return np.stack([total - second, second], axis=1), rule
+
+
+def _own_branch(split: Any, run: Any) -> Ints:
+    return np.broadcast_arrays(split, run)[1]
+
+
+def _in_subset(split: Any, run: Any) -> Ints:
+    return 2 * (split + 1) >> run & 1
+
+
+def _past_prefix(ranks: Ints, split: Any, run: Any) -> Ints:
+    order, last = np.divmod(split, ranks.shape[1] - 1)
+    return ((ranks[order, run] <= last) != (ranks[order, 0] <= last)).astype(np.int64)

@@ -69,11 +69,6 @@ class TreeClassifier(Classifier):
         """The impurity by which `feature_importances_` is measured."""
         return "gini"
 
-    def _places(self) -> dict[str, int]:
-        """Where each tested column stands in an array, if its name does not say."""
-        tested = np.unique(self.tree_.feature[self.tree_.feature != LEAF]).tolist()
-        return {self.schema_.names[j]: j for j in tested} if self.schema_.named else {}
-
     def _takes_gaps(self) -> bool:
         return True
 

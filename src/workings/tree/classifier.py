@@ -213,9 +213,9 @@ def _rows(name: str, value: Any, least: int, n_rows: int) -> int:
     """A number of rows, given as such or as a share of `n_rows`."""
     if isinstance(value, Integral):
         return min(whole(name, value, least), 2**31)
-    if isinstance(value, float | np.floating) and 0 < value <= 1:
+    if isinstance(value, float | np.floating) and (0 < value < 1 or (value == 1 and least > 1)):
         return max(least, math.ceil(value * n_rows * (1 - 1e-15)))  # 0.07 × 100 is not 8
     raise SettingError(
-        f"{name} must be a whole number of at least {least}, or a share of the rows above 0 and "
-        f"at most 1; got {value!r}."
+        f"{name} must be a whole number of at least {least}, or a share of the rows between 0 and "
+        f"1; got {value!r}."
     )

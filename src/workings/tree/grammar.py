@@ -6,13 +6,13 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from workings.errors import DataError
-from workings.tree.lines import COMPARISONS, Label, Line, Test, fail, read_line
+from workings.tree.lines import COMPARISONS, Condition, Label, Line, fail, read_line
 
 OPPOSITE = {"<=": ">", ">": "<=", "<": ">=", ">=": "<", "missing": "present", "present": "missing"}
 
 
 class Clause(NamedTuple):
-    """One branch: its line, the parts of its `Test`, and the statement that it leads to."""
+    """One branch: its line, the parts of its `Condition`, and the statement that it leads to."""
 
     line: int
     op: str
@@ -35,20 +35,14 @@ class Statement:
 
 
 def parse(text: str) -> list[Statement]:
-    """The statements of a tree. The root is first, and children come after their parents."""
-    return nest(read_lines(text))
+    """The statements of a tree. The root is first, and children come after their parents.
 
-
-def read_lines(text: str) -> list[Line]:
+    Lines nest by their indentation or, if they have none, by the order of their tests.
+    """
     if not isinstance(text, str):
         raise DataError(f"A tree's text must be a string, not {type(text).__name__}.")
     rows = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
-    return [line for i, row in enumerate(rows) if (line := read_line(i + 1, row))]
-
-
-def nest(lines: list[Line]) -> list[Statement]:
-    """Nest lines by their indentation or, if they have none, by the order of their tests."""
-    lines = [line for line in lines if line.keyword != "places"]
+    lines = [line for i, row in enumerate(rows) if (line := read_line(i + 1, row))]
     if not lines:
         fail(1, "there is no tree: expected 'if COLUMN OP VALUE:' or 'class = LABEL'.")
     nester = _Nester(flat=len({line.indent for line in lines}) == 1)
@@ -90,12 +84,12 @@ class _Nester:
             self.statements.append(Statement(number, label=label.value, label_text=label.text))
             self.awaiting = None
 
-    def _split(self, line: Line, test: Test) -> None:
+    def _split(self, line: Line, test: Condition) -> None:
         self.statements.append(statement := Statement(line.number, test.column))
         self.open.append((line.indent, statement))
         self._branch(statement, line, test)
 
-    def _branch(self, statement: Statement, line: Line, test: Test) -> None:
+    def _branch(self, statement: Statement, line: Line, test: Condition) -> None:
         statement.clauses.append(Clause(line.number, *test[1:], len(self.statements)))
         self.awaiting = line
         self._leaf(line.number, line.label)
@@ -117,7 +111,7 @@ class _Nester:
                 f"no branch can follow the 'else' on line {statement.clauses[-1].line}.",
             )
         elif line.keyword == "elif" and _starts_anew(statement, test):
-            self._branch(statement, line._replace(label=None), Test("", "else"))
+            self._branch(statement, line._replace(label=None), Condition("", "else"))
             self.open.pop()
             self._split(line, test)
         elif test.op != "else" and test.column != statement.column:
@@ -150,7 +144,7 @@ def _is_complete(ops: set[str]) -> bool:
     return paired or bool(ops & {"else", "not in"}) or {"<", "in", ">"} <= ops
 
 
-def _starts_anew(statement: Statement, test: Test) -> bool:
+def _starts_anew(statement: Statement, test: Condition) -> bool:
     """Whether an ``elif`` is a further split of the remaining rows, not one more branch."""
     first = statement.clauses[0]
     compares = test.op in COMPARISONS or (first.op in COMPARISONS and test.op != "missing")

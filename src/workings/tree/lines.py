@@ -6,15 +6,16 @@ from datetime import date
 from typing import Any, NamedTuple, NoReturn
 
 from workings.errors import DataError
-from workings.tree.words import QUOTED, read_name, read_value
+from workings.tree.words import mask, read_name, read_value
 
 COMPARISONS = ("<=", "<", ">", ">=")
 _SIGNS = {"=": "in", "==": "in", "!=": "not in", "≠": "not in"} | {op: op for op in COMPARISONS}
 _SIGNS |= dict.fromkeys("≤⩽≦", "<=") | dict.fromkeys("≥⩾≧", ">=")
-_QUOTATION = re.compile(rf"(?<!\w)(?:{QUOTED}|'[^']*'|“[^“”]*”|‘[^‘’]*’)(?!\w)")
+# A test, "and" or "or", and another test. The atomic parts keep a long line from taking long.
+_TWO_TESTS = re.compile(r"(?>.*?[<>=≤≥≠}])(?>.*?\s(?:and|or)\s).*[<>=≤≥≠{]", re.IGNORECASE)
 
 
-class Test(NamedTuple):
+class Condition(NamedTuple):
     """The condition of an ``if``. ``=`` is "in" with one value, and ``!=`` is "not in"."""
 
     column: str
@@ -32,14 +33,13 @@ class Label(NamedTuple):
 
 
 class Line(NamedTuple):
-    """`keyword` is "if", "elif", "else", "class", "fallback" or "places"."""
+    """`keyword` is "if", "elif", "else", "class" or "fallback"."""
 
     number: int
     indent: int
     keyword: str
-    test: Test | None = None
+    test: Condition | None = None
     label: Label | None = None  # also for an `if` with its class on the same line
-    places: tuple[tuple[str, int], ...] = ()
 
 
 class _Text(NamedTuple):
@@ -72,9 +72,7 @@ def read_line(number: int, raw: str) -> Line | None:
     if not content or content.startswith("#"):
         return None
     indent = len(raw[: len(raw) - len(raw.lstrip())].expandtabs(4))
-    text = _Text(content, _QUOTATION.sub(lambda found: "_" * len(found[0]), content))
-    if found := text.match(r"\(in an array:(.*)\)"):
-        return Line(number, indent, "places", places=_places(number, found[0]))
+    text = _Text(content, mask(content))
     if found := text.match(r"\((?:missing|new|missing or new) value:(.*)\)"):
         return Line(number, indent, "fallback", label=_label(number, found[0]))
     if found := text.match(r"(if|elif|else\s+if)\b(.*)"):
@@ -83,7 +81,7 @@ def read_line(number: int, raw: str) -> Line | None:
             fail(number, "an 'if' line must end with a colon.")
         test, rest = _test(number, parts[0]), parts[1]
     elif found := text.match(r"(?:else|otherwise)\b\s*:?(.*)"):
-        keyword, test, rest = "else", Test("", "else"), found[0]
+        keyword, test, rest = "else", Condition("", "else"), found[0]
     else:
         return Line(number, indent, "class", label=_label(number, text))
     if noted := rest.match(r"\((or missing|or new|or missing or new)\)(.*)"):
@@ -94,7 +92,7 @@ def read_line(number: int, raw: str) -> Line | None:
 
 
 def _label(number: int, text: _Text) -> Label:
-    if not (found := text.match(r"(?:then\s+)?(?:class|label)\s*=(.*?)(?:\s#.*)?")):
+    if not (found := text.match(r"(?:then\s+)?(?:class|label)\s*==?(.*?)(?:\s#.*)?")):
         fail(number, f"expected 'if COLUMN OP VALUE:' or 'class = LABEL', not {text.raw[:60]!r}.")
     written = found[0].raw
     value = _value(number, written, "the class")
@@ -109,24 +107,24 @@ def _value(number: int, written: str, what: str) -> Any:
     return read_value(written)
 
 
-def _test(number: int, text: _Text) -> Test:
+def _test(number: int, text: _Text) -> Condition:
     text = (text.match(r"\(([^()]*)\)") or [text])[0]
-    gaps = text.match(r"(.*)\sor\s(?:([^<>=]*)\s)?(?<!not\s)missing")
+    gaps = text.match(r"(?>(.*)\sor\s)(?:([^<>=]*)\s)?(?<!not\s)missing")
     column, op, values = _condition(number, gaps[0] if gaps else text)
     if not column.raw:
         fail(number, "the column's name is missing.")
     name = read_name(column.raw)
     if gaps and (other := gaps[1].raw.removesuffix("is").strip()) and read_name(other) != name:
         fail(number, "a line can test only one column. Nest the second test under the first.")
-    return Test(name, op, values, bool(gaps))
+    return Condition(name, op, values, bool(gaps))
 
 
 def _condition(number: int, text: _Text) -> tuple[_Text, str, tuple[Any, ...]]:
-    if re.search(r"[<>=≤≥≠}].*\s(?:and|or)\s.*[<>=≤≥≠{]", text.masked, re.IGNORECASE):
+    if _TWO_TESTS.match(text.masked):
         fail(number, "a line can hold only one test. Nest the second, or use 'in {a, b}'.")
     if found := text.match(r"([^<>=]*)\sis\s+(not\s+)?missing"):
         return found[0], "present" if found[1].raw else "missing", ()
-    if found := text.match(r"([^<>=]+?)(\snot\s+in|\sin|∈|∉)\s*[{\[(](.*)[}\])]"):
+    if found := text.match(r"(?>([^<>=]+?)(\snot\s+in|\sin|∈|∉)\s*[{\[(])(.*)[}\])]"):
         op = "in" if found[1].raw.lower() in ("in", "∈") else "not in"
         return found[0], op, tuple(_level(number, item.raw) for item in found[2].items())
     if not (found := text.match(r"(.*?)(!?[<>=]+|[≤⩽≦≥⩾≧≠])(.*)")) or found[1].raw not in _SIGNS:
@@ -151,10 +149,3 @@ def _threshold(number: int, written: str) -> float | date:
     if isinstance(value, str | bool) or not abs(value) <= math.nextafter(math.inf, 0):
         fail(number, f"the threshold must be a finite number or a date, not {written[:60]!r}.")
     return float(value)
-
-
-def _places(number: int, text: _Text) -> tuple[tuple[str, int], ...]:
-    found = [item.match(r"(.+)=\s*x([0-9]{1,9})") for item in text.items()]
-    if not all(found):
-        fail(number, "expected '(in an array: NAME = x0, NAME = x1)'.")
-    return tuple((read_name(name.raw), int(place.raw)) for name, place in found)

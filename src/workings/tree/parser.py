@@ -14,7 +14,7 @@ from workings.encoding.schema import Column, match_names
 from workings.encoding.tables import column_names, select
 from workings.errors import DataError, SettingError
 from workings.tree.base import TreeClassifier
-from workings.tree.grammar import Clause, Statement, nest, read_lines
+from workings.tree.grammar import Clause, Statement, parse
 from workings.tree.lines import COMPARISONS, fail
 from workings.tree.structure import STOP, Node, Tree
 
@@ -36,10 +36,6 @@ class TextTreeClassifier(TreeClassifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Refused: the tree is fixed by its text."""
         raise SettingError("A tree read from text cannot be fitted; use DecisionTreeClassifier.")
-
-    def _places(self) -> dict[str, int]:
-        pairs = zip(self.schema_.names, self.places_, strict=True)
-        return {name: j for name, j in pairs if j != NOWHERE} if self.schema_.named else {}
 
     def _check_state(self) -> None:
         super()._check_state()
@@ -107,17 +103,17 @@ def from_text(text: str, columns: Sequence[str] | None = None) -> TextTreeClassi
     >>> model.predict([[7], [5]]).tolist()
     [1, -1]
     """
-    lines = read_lines(text)
-    statements = nest(lines)
-    places = {name: place for line in lines for name, place in line.places}
+    statements = parse(text)
     described = _columns(statements)
     names = list(dict.fromkeys(column.name for column in described.values()))
-    if columns is not None:
+    if columns is None:
+        places = {name: int(found[1]) for name in names if (found := _NUMBERED.fullmatch(name))}
+    else:
         places = dict(zip(names, match_names(names, list(map(str, columns))), strict=True))
-    numbers = {name: int(found[1]) for name in names if (found := _NUMBERED.fullmatch(name))}
     model = TextTreeClassifier()
-    model.schema_ = Schema(tuple(described.values()), bool(places) or len(numbers) < len(names))
-    model.places_ = [(places or numbers).get(name, NOWHERE) for name in model.schema_.names]
+    named = columns is not None or len(places) < len(names)
+    model.schema_ = Schema(tuple(described.values()), named)
+    model.places_ = [places.get(name, NOWHERE) for name in model.schema_.names]
     model.classes_, labels = _classes(statements)
     if len(statements) * len(model.classes_) > MAX_CELLS:
         raise DataError(f"The tree is too large: nodes × classes may be at most {MAX_CELLS:,}.")

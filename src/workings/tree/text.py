@@ -8,7 +8,7 @@ from workings.errors import DataError
 from workings.estimator.wrappers import unwrap
 from workings.tree.base import TreeClassifier
 from workings.tree.structure import LEAF, STOP, Branch
-from workings.tree.words import write_name, write_value
+from workings.tree.words import write_label, write_level, write_name
 
 INDENT = "    "
 
@@ -21,8 +21,8 @@ def to_text(model: Any, *, notes: bool = True) -> str:
     model
         A fitted tree, or a search, pipeline or resampler that holds one.
     notes
-        Say in brackets where missing and new values go, and where named columns stand in an array.
-        With the notes, `from_text` gives back a model that predicts the same for every row.
+        Say in brackets where missing and new values go. With the notes, `from_text` gives back a
+        model that predicts the same for every row.
 
     Examples
     --------
@@ -41,9 +41,6 @@ def to_text(model: Any, *, notes: bool = True) -> str:
     if found.steps:
         steps = ", ".join(type(step).__name__ for step in found.steps)
         lines.insert(0, f"# The tests are on the columns as they leave {steps}.")
-    if notes and (places := found.model._places()):
-        listed = ", ".join(f"{write_name(name)} = x{place}" for name, place in places.items())
-        lines.append(f"(in an array: {listed})")
     return "\n".join(lines)
 
 
@@ -74,7 +71,7 @@ def _printable(branch: Branch, column: Column) -> float:
 
 def _lines(model: TreeClassifier, notes: bool) -> Iterator[str]:
     tree, columns = model.tree_, model.schema_.columns
-    labels = [write_value(label) for label in model.classes_]
+    labels = [write_label(label) for label in model.classes_]
     names = [write_name(column.name) for column in columns]
     waiting: list[int | str] = [0]  # nodes to open and finished lines, the next one last
     while waiting:
@@ -99,11 +96,11 @@ def _lines(model: TreeClassifier, notes: bool) -> Iterator[str]:
 def _test(branch: Branch, siblings: list[Branch], column: Column) -> str:
     """A branch for all other levels is written by what it excludes."""
     if branch.op != "in" or branch.levels:
-        return condition(branch, column, write_value)
+        return condition(branch, column, write_level)
     if not (levels := tuple(sorted(level for other in siblings for level in other.levels))):
         return "is not missing"
     return ("not " if levels[1:] else "!") + condition(
-        branch._replace(levels=levels), column, write_value
+        branch._replace(levels=levels), column, write_level
     )
 
 

@@ -8,39 +8,65 @@ from typing import Any
 
 import numpy as np
 
-QUOTED = r'"(?:[^"\\]|\\.)*"'
+_QUOTED = r'"(?:[^"\\]|\\.)*"'
+_QUOTATION = re.compile(rf"(?<![\w\\])(?:{_QUOTED}|'[^']*'|“[^“”]*”|‘[^‘’]*’)(?!\w)")
 _DASHES = str.maketrans("–—−", "---")
 _NUMBER = re.compile(r"[-+]?(?!0[0-9])(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d(?:[ T]\d\d:\d\d(?::\d\d(?:\.\d+)?)?)?")
-# Whatever the grammar gives a meaning to.
+# Whatever the grammar gives a meaning to, outside quotes.
 _SPECIAL = re.compile(
-    r"""["#,:<=>!{}≤≥≠⩽⩾≦≧∈∉“”‘’]|^[(\[]|(?<!\w)'|^\s|\s$|\s\s|\b(?:or|and|in|is|not|then)\b|missing$""",
+    r"""["#,:<=>!{}≤≥≠⩽⩾≦≧∈∉“”‘]|^[(\[]|(?<!\w)'|\b(?:or|then)\b|\bin\s*[(\[]|(?:\bnot|missing)$""",
     re.IGNORECASE,
 )
 
 
+def mask(text: str) -> str:
+    """The same text with its quotations blanked out, so that they cannot be taken for grammar."""
+    return _QUOTATION.sub(lambda found: "_" * len(found[0]), text)
+
+
 def write_name(name: str) -> str:
     """A column's name, in quotes if it could be taken for something else."""
-    if name and name.isprintable() and not _SPECIAL.search(name):
-        return name
-    quoted = json.dumps(name, ensure_ascii=False)
+    return name if read_name(name) == name and _is_plain(name) else _quote(name)
+
+
+def write_level(level: Any) -> str:
+    """Text that would be read as a number, say, goes in quotes."""
+    if not isinstance(level, str):
+        return str(level)
+    return level if read_value(level) == level and _is_plain(level) else _quote(level)
+
+
+def write_label(label: Any) -> str:
+    """A label ends its line, so it needs quotes less often than a level."""
+    if isinstance(label, np.datetime64):
+        label = label.astype("datetime64[us]").item()
+    label = label.item() if isinstance(label, np.generic) else label
+    if isinstance(label, int | float | date):
+        return str(label)
+    text = str(label)
+    safe = _is_trim(text) and "#" not in text and not text.startswith('"')
+    return text if safe and read_value(text) == text else _quote(text)
+
+
+def _is_trim(text: str) -> bool:
+    return bool(text) and text.isprintable() and text == text.strip()
+
+
+def _is_plain(text: str) -> bool:
+    return _is_trim(text) and not _SPECIAL.search(mask(text))
+
+
+def _quote(text: str) -> str:
+    if ('"' in text or "\\" in text) and "'" not in text and text.isprintable():
+        return f"'{text}'"  # which needs no backslashes
+    quoted = json.dumps(text, ensure_ascii=False)
     return "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in quoted)
-
-
-def write_value(value: Any) -> str:
-    """A level or label. Text that would be read as a number, say, goes in quotes."""
-    if isinstance(value, np.datetime64):
-        value = value.astype("datetime64[us]").item()
-    value = value.item() if isinstance(value, np.generic) else value
-    if isinstance(value, int | float | date):
-        return str(value)
-    written = write_name(str(value))
-    return written if read_value(written) == str(value) else f'"{written}"'
 
 
 def read_name(written: str) -> str:
     """Take off the quotes, if there are any."""
-    if re.fullmatch(QUOTED, written):
+    if re.fullmatch(_QUOTED, written):
         with suppress(ValueError):  # a backslash typed by hand is just a backslash
             return str(json.loads(written, strict=False))
     if len(written) > 1 and written[0] + written[-1] in ('""', "''", "“”", "‘’"):

@@ -63,8 +63,7 @@ class _Builder:
         self.row_units = None if self.weights is None else np.empty(n, np.int64)
         self.lists, self.lengths = presort(data)
         self.multiway = _is_multiway(data, rules)
-        # A byte for each row stays in the cache while every list looks its rows up.
-        self.branch: Ints = np.zeros(n, np.int32 if self.multiway else np.uint8)
+        self.branch: Ints = np.zeros(n + -n % 64, np.int32 if self.multiway else np.uint8)
         self.splitter: CompiledSplitter | PythonSplitter
         if callable(rules.criterion):
             self.splitter = PythonSplitter(data, rules, self.lists, self.weights)
@@ -76,7 +75,7 @@ class _Builder:
         bounds = np.zeros((self.width + 1, 2), np.int32)
         bounds[:, 1] = self.lengths
         # The root is the only child of a node that holds every row.
-        descent = Descent(bounds, np.ones(1, np.int32), self.branch)
+        descent = Descent.of(bounds, np.ones(1, np.int32), self.branch)
         level, depth = self._count(descent, 1), 0
         gate = Gate(limits, self.rules.criterion, level.counts[0], self.multiway)
         fewest = max(limits.min_samples_split, 2 * self.rules.min_samples_leaf)
@@ -91,7 +90,7 @@ class _Builder:
             frontier = self._search(level, nodes, is_open, descent if depth else None, bounds)
             levels = self.splitter.decide(level, frontier, splits, self.branch)
             yield _Grown(level.counts, level.n_rows, *splits, levels)
-            descent = Descent(frontier.bounds, splits.n_children[nodes], self.branch)
+            descent = Descent.of(frontier.bounds, splits.n_children[nodes], self.branch)
             if not (size := int(descent.n_children.sum())):
                 return
             children = self._count(descent, size)
@@ -146,7 +145,7 @@ class _Builder:
             threads.checkpoint()
             work((0, self.width + 1))
         else:
-            tasks = min(entries // _ENTRIES_PER_TASK, 6 * threads.count())
+            tasks = min(entries // _ENTRIES_PER_TASK, 11 * threads.count())
             tasks = max(tasks, entries // _LONGEST_TASK)
             threads.run(work, threads.spans(self.width + 1, -(-(self.width + 1) // tasks)))
         return frontier

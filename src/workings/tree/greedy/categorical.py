@@ -1,7 +1,8 @@
 """The best split of each open node on the categorical columns.
 
 The candidates and their order are those of `impurity.candidates`. A *run* is the entries of one
-level, or the gaps; runs are numbered from the lowest level, with the gaps last.
+level, or the gaps; runs are numbered from the lowest level, with the gaps last. The first run
+takes the first branch.
 """
 
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from workings.tree.greedy.state import (
     Frontier,
     Level,
     Lists,
+    Packing,
     Search,
     Splits,
     class_of,
@@ -32,16 +34,15 @@ class Runs(NamedTuple):
     weights: Ints  # (runs, classes present)
     weight: Ints
     n_rows: Ints
-    branch: Ints
     order: Ints
     share: Floats
     work: Ints  # (4, classes): the two branches, their total, each class's slot
 
     @classmethod
     def empty(cls, size: int, n_classes: int) -> "Runs":
-        weight, n_rows, branch, order = np.empty((4, size), np.int64)
+        weight, n_rows, order = np.empty((3, size), np.int64)
         weights, work = np.empty((size, n_classes), np.int64), np.empty((4, n_classes), np.int64)
-        return cls(weights, weight, n_rows, branch, order, np.empty(size), work)
+        return cls(weights, weight, n_rows, order, np.empty(size), work)
 
 
 class Grouping(NamedTuple):
@@ -50,6 +51,7 @@ class Grouping(NamedTuple):
     search: Search
     row_units: Ints
     runs: Runs
+    ways: Ints  # beside the lists: from each segment's start, the side of each of its runs
 
 
 class _Node(NamedTuple):
@@ -65,10 +67,25 @@ class _Node(NamedTuple):
 def search_categorical(
     lists: Lists, level: Level, frontier: Frontier, columns: Ints, grouping: Grouping
 ) -> None:
-    """Fill in the frontier's costs for these columns."""
+    """Fill in the frontier's costs for these columns, and note the best groupings in `ways`."""
+    search, row_units, runs, ways = grouping
     for j in columns:
         for f in range(len(frontier.nodes)):
-            cost = _best_grouping(lists, level, frontier, (j, f), grouping)
+            start, stop, index = frontier.bounds[j, f], frontier.bounds[j, f + 1], frontier.nodes[f]
+            total = runs.work[2, : level.n_present[index]]
+            whole = list_classes(level, index, runs.work[3], total)
+            n_runs = _add_up(lists.entries[j, start:stop], lists.packing, row_units, runs, total)
+            lightest = search.min_weight / level.unit[index]
+            node = _Node(n_runs, level.n_rows[index], total, whole, lightest, level.slack[index, 0])
+            sorting_is_exact = len(total) == 2 and search.min_rows == 1 and search.min_weight == 0
+            if n_runs < 2:
+                cost = np.inf
+            elif search.multiway:
+                cost = _one_branch_each(runs, node, search)
+            elif n_runs <= (ALWAYS_ALL if sorting_is_exact else AT_MOST_ALL):
+                cost = _every_subset(runs, node, search, ways[j, start:])
+            else:
+                cost = _sorted_prefixes(runs, node, search, ways[j, start:])
             frontier.cost[j, f], frontier.cut[j, f] = cost, 0
             if cost < frontier.record[f]:
                 frontier.record[f] = cost
@@ -76,73 +93,53 @@ def search_categorical(
 
 @lean_kernel
 def finish_categorical(
-    lists: Lists,
-    level: Level,
-    frontier: Frontier,
-    grouping: Grouping,
-    splits: Splits,
-    branch: Ints,
-    found: Ints,
+    lists: Lists, frontier: Frontier, grouping: Grouping, splits: Splits, branch: Ints, found: Ints
 ) -> int:
-    """Find again the grouping at each node that chose a category, and note each row's `branch`.
+    """Describe the split of each node that chose a category, and set each row's `branch`.
 
     It writes (node, level, branch) for each level to `found`, and returns their number.
     """
-    count, runs = 0, grouping.runs
+    count, multiway = 0, grouping.search.multiway
     for f in range(len(frontier.nodes)):
         node = frontier.nodes[f]
         j = int64(splits.column[node])
         if splits.n_children[node] == 0 or frontier.cut[j, f]:
             continue
-        _best_grouping(lists, level, frontier, (j, f), grouping)
-        run, stop = 0, int64(frontier.bounds[j, f + 1])
-        while stop > frontier.bounds[j, f]:
-            start, way = stop - runs.n_rows[run], runs.branch[run]
-            for i in range(start, stop):
-                branch[row_of(lists.entries[j, i], lists.packing)] = way
-            value = value_at(lists, int64(row_of(lists.entries[j, start], lists.packing)), j)
-            if np.isnan(value):
-                splits.gap_branch[node] = way
-            else:
-                found[count, 0], found[count, 1], found[count, 2] = node, value, way
-                count += 1
-            run, stop = run + 1, start
-        if grouping.search.multiway:
-            splits.n_children[node] = run
+        start, run, rank, way = frontier.bounds[j, f], -1, -1, 0
+        for i in range(frontier.bounds[j, f + 1] - 1, start - 1, -1):
+            entry = lists.entries[j, i]
+            row = row_of(entry, lists.packing)
+            if entry >> lists.packing.rank_shift != rank:
+                run, rank = run + 1, entry >> lists.packing.rank_shift
+                way = run if multiway else grouping.ways[j, start + run] ^ grouping.ways[j, start]
+                if rank == 0:
+                    splits.gap_branch[node] = way
+                else:
+                    found[count, 0], found[count, 2] = node, way
+                    found[count, 1] = value_at(lists, int64(row), j)
+                    count += 1
+            branch[row] = way
+        if multiway:
+            splits.n_children[node] = run + 1
     return count
 
 
-@step
-def _best_grouping(
-    lists: Lists, level: Level, frontier: Frontier, at: tuple[int, int], grouping: Grouping
-) -> float:
-    """The least cost for one (column, open node). It leaves each run's branch in `runs`."""
-    (j, f), (search, row_units, runs) = at, grouping
-    start, stop, index = frontier.bounds[j, f], frontier.bounds[j, f + 1], frontier.nodes[f]
-    total = runs.work[2, : level.n_present[index]]
-    whole = list_classes(level, index, runs.work[3], total)
+@inline
+def _add_up(segment: Ints, packing: Packing, row_units: Ints, runs: Runs, total: Ints) -> int:
+    """Total each run's rows and weights, and return the number of runs."""
     run = rank = -1
-    for i in range(stop - 1, start - 1, -1):
-        entry = lists.entries[j, uint64(i)]
-        if entry >> lists.packing.rank_shift != rank:
-            run, rank = run + 1, entry >> lists.packing.rank_shift
+    for i in range(len(segment) - 1, -1, -1):
+        entry = segment[uint64(i)]
+        if entry >> packing.rank_shift != rank:
+            run, rank = run + 1, entry >> packing.rank_shift
             runs.weight[run] = runs.n_rows[run] = 0
             for c in range(len(total)):
                 runs.weights[run, c] = 0
-        weight = row_units[row_of(entry, lists.packing)]
-        runs.weights[uint64(run), uint64(runs.work[3, class_of(entry, lists.packing)])] += weight
+        weight = row_units[row_of(entry, packing)]
+        runs.weights[uint64(run), uint64(runs.work[3, class_of(entry, packing)])] += weight
         runs.weight[uint64(run)] += weight
         runs.n_rows[uint64(run)] += 1
-    if run < 1:
-        return np.inf
-    lightest = search.min_weight / level.unit[index]
-    node = _Node(run + 1, level.n_rows[index], total, whole, lightest, level.slack[index, 0])
-    if search.multiway:
-        return _one_branch_each(runs, node, search)
-    sorting_is_exact = len(total) == 2 and search.min_rows == 1 and search.min_weight == 0
-    if node.n_runs <= (ALWAYS_ALL if sorting_is_exact else AT_MOST_ALL):
-        return _every_subset(runs, node, search)
-    return _sorted_prefixes(runs, node, search)
+    return run + 1
 
 
 @inline
@@ -154,12 +151,11 @@ def _one_branch_each(runs: Runs, node: _Node, search: Search) -> float:
         cost += branch_cost(search.criterion, runs.weights[run], runs.weight[run], node.total)
         if search.criterion == GAIN_RATIO:
             spread += surprise(runs.weight[run], node.whole)
-        runs.branch[run] = run
     return cost / spread if search.criterion == GAIN_RATIO else cost
 
 
 @inline
-def _every_subset(runs: Runs, node: _Node, search: Search) -> float:
+def _every_subset(runs: Runs, node: _Node, search: Search, ways: Ints) -> float:
     """Count in binary, one bit for each run, moving only the runs whose bit changes."""
     _empty_first(runs, node)
     least, best, size, rows = np.inf, 0, 0, 0
@@ -174,12 +170,12 @@ def _every_subset(runs: Runs, node: _Node, search: Search) -> float:
         if cost * (1 + node.slack) < least:
             least, best = cost, subset
     for run in range(node.n_runs):
-        runs.branch[run] = best >> run & 1
+        ways[run] = best >> run & 1
     return least
 
 
 @inline
-def _sorted_prefixes(runs: Runs, node: _Node, search: Search) -> float:
+def _sorted_prefixes(runs: Runs, node: _Node, search: Search, ways: Ints) -> float:
     """Sort the runs by the share of one class and try each prefix; then the next heaviest class.
 
     For two classes one order holds the best subset (Breiman et al., 1984, theorem 4.5).
@@ -201,9 +197,7 @@ def _sorted_prefixes(runs: Runs, node: _Node, search: Search) -> float:
                 least, best = cost, i + 1
         if best:
             for i in range(node.n_runs):
-                runs.branch[runs.order[i]] = i < best
-    for run in range(node.n_runs - 1, -1, -1):  # the first run's branch is the first
-        runs.branch[run] ^= runs.branch[0]
+                ways[runs.order[i]] = i < best
     return least
 
 
@@ -248,7 +242,7 @@ def _shift(runs: Runs, node: _Node, run: int, sign: int) -> None:
         runs.work[1, c] -= sign * runs.weights[run, c]
 
 
-@inline
+@step
 def _cost(runs: Runs, node: _Node, search: Search, size: int, rows: int) -> float:
     too_few = rows < search.min_rows or node.n_rows - rows < search.min_rows
     if too_few or size < node.lightest or node.whole - size < node.lightest:

@@ -17,6 +17,13 @@ class Descent(NamedTuple):
     bounds: Ints  # of the open nodes' segments
     n_children: Ints  # of each open node
     branch: Ints  # of each row
+    # The same as one bit for each row, for splits in two. Those stay in the first-level cache.
+    bits: Ints
+
+    @classmethod
+    def of(cls, bounds: Ints, n_children: Ints, branch: Ints) -> "Descent":
+        bits = np.packbits(branch, bitorder="little").view("<i8").astype(np.int64, copy=False)
+        return cls(bounds, n_children, branch, bits)
 
 
 @lean_kernel
@@ -97,9 +104,9 @@ def split_in_two(
                 continue
             n_spare = 0
             for i in range(descent.bounds[j, f], descent.bounds[j, f + 1]):
-                entry = listed[uint64(i)]
-                second = int64(descent.branch[row_of(entry, lists.packing)])
-                listed[uint64(end)] = spare[uint64(n_spare)] = entry
+                entry = listed[uint64(end)] = spare[uint64(n_spare)] = listed[uint64(i)]
+                row = int64(row_of(entry, lists.packing))
+                second = descent.bits[uint64(row >> 6)] >> (row & 63) & 1
                 end += second ^ keep_left
                 n_spare += second
             if keep_left + keep_right == 2:

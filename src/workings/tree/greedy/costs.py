@@ -16,7 +16,12 @@ from workings.tree.greedy.state import ENTROPY, ERROR, GAIN_RATIO, GINI, Level
 @inline
 def surprise(part: int, whole: int) -> float:
     """part × log(whole / part)."""
-    return part * math.log1p((whole - part) / part) if 0 < part < whole else 0.0
+    if part == 0 or part == whole:
+        return 0.0
+    # log1p is slower, but near a ratio of 1 only it keeps the digits.
+    return part * (
+        math.log(whole / part) if part < whole >> 1 else math.log1p((whole - part) / part)
+    )
 
 
 @inline
@@ -37,7 +42,7 @@ def branch_cost(criterion: int, weights: Ints, size: int, total: Ints) -> float:
             cost += surprise(own, size if criterion == ENTROPY else total[uint64(c)])
     if criterion == ERROR:
         return float(size - largest)
-    return cost / size if criterion == GINI else cost
+    return cost / size if criterion == GINI and size else cost
 
 
 @step

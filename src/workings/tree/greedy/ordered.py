@@ -71,7 +71,7 @@ def search_ordered(
 def choose(lists: Lists, level: Level, frontier: Frontier, splits: Splits, branch: Ints) -> None:
     """Give each node the lowest column that ties for the least cost.
 
-    If that column is ordered, also describe its split and note the `branch` of each row.
+    If that column is ordered, also describe its split and set `branch` for its high rows.
     """
     width = len(frontier.cost)
     for f in range(len(frontier.nodes)):
@@ -94,8 +94,6 @@ def choose(lists: Lists, level: Level, frontier: Frontier, splits: Splits, branc
             splits.gap_branch[node] = cut > 0
         if cut < 0:
             start, cut = values_start, -cut
-        for i in range(frontier.bounds[width, f], frontier.bounds[width, f + 1]):
-            branch[row_of(lists.entries[width, uint64(i)], lists.packing)] = 0
         for i in range(start, cut):
             branch[row_of(listed[uint64(i)], lists.packing)] = 1
         below = int64(row_of(listed[cut], lists.packing)) if cut < stop else lists.lowest_row[j]

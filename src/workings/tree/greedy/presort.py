@@ -12,6 +12,7 @@ from workings.tree.greedy.state import Lists, Packing, row_of
 from workings.tree.routing import flatten
 
 _CELLS_PER_TASK = 1 << 17
+_TILE = 128  # rows that are transposed together
 _LAST = 2**63 - 1
 _GAP = -_LAST
 _INFINITY = 0x7FF << 52
@@ -37,11 +38,13 @@ def presort(data: Training) -> tuple[Lists, Ints]:
     entries[-1] |= data.labels
     lists = Lists(entries, packing, np.zeros(width, np.int64), *flatten(data.table.values))
     bits, categorical = lists.cells.view(np.int64), data.table.schema.categorical
+    rows_per_task = max(_TILE, _CELLS_PER_TASK // width)
+    threads.run(lambda span: _write_keys(lists, bits, span), threads.spans(n, rows_per_task))
 
     def sort(span: tuple[int, int]) -> None:
         block, sizes = entries[slice(*span)], lengths[slice(*span)]
-        keys = np.empty_like(block)
-        _pack(lists, bits, categorical, span[0], keys, sizes)
+        keys = block.copy()
+        _pack(lists, categorical, span[0], keys, sizes)
         block[:, : sizes.max()].sort()
         while (j := _settle(block, sizes, keys, packing)) < len(block):
             listed = block[j, : sizes[j]]
@@ -53,16 +56,22 @@ def presort(data: Training) -> tuple[Lists, Ints]:
 
 
 @lean_kernel
-def _pack(
-    lists: Lists, bits: Ints, categorical: Bools, first: int, keys: Ints, lengths: Ints
-) -> None:
-    """Fill the lists from column `first` on, unsorted. A *key* is an integer that sorts like -x."""
+def _write_keys(lists: Lists, bits: Ints, span: tuple[int, int]) -> None:
+    """Transpose some rows into the lists, as *keys*: integers that sort like -x, gaps first."""
+    for start in range(span[0], span[1], _TILE):
+        stop = start + _TILE if start + _TILE < span[1] else span[1]
+        for j in range(len(lists.lowest_row)):
+            for row in range(start, stop):
+                cell = bits[uint64(row * lists.steps[0] + j * lists.steps[1])]
+                size = cell & _LAST
+                key = _GAP if size > _INFINITY else size if cell < 0 else -size
+                lists.entries[j, uint64(row)] = key
+
+
+@lean_kernel
+def _pack(lists: Lists, categorical: Bools, first: int, keys: Ints, lengths: Ints) -> None:
+    """Fill the lists from column `first` on with entries, unsorted, and pad them."""
     width, n = keys.shape
-    for row in range(n):
-        for j in range(width):
-            cell = bits[uint64(row * lists.steps[0] + (first + j) * lists.steps[1])]
-            size = cell & _LAST
-            keys[j, row] = _GAP if size > _INFINITY else size if cell < 0 else -size
     rank_shift = lists.packing.rank_shift
     for j in range(width):
         least, most = _LAST, _GAP

@@ -45,6 +45,7 @@ class CompiledSplitter:
         if row_units is None:
             row_units = np.ones(0 if self.counting and not self.most_runs else n, np.int64)
         self.row_units = row_units
+        self.ways = np.empty((len(schema), n if self.most_runs else 0), np.int8)
 
     def prepare(self, level: Level) -> None:
         """Say how close two costs must be to tie."""
@@ -63,7 +64,7 @@ class CompiledSplitter:
             if not len(columns := columns[~categorical]):
                 return
         # The padding keeps each thread's counts off the others' cache lines.
-        work = np.empty((6, self.n_classes + 8), np.int64)[1:]
+        work = np.empty((9, self.n_classes + 8), np.int64)[1:]
         scans: tuple[Ints | None, tuple[Ints, Logs] | None, Weighing | None]
         if not self.counting:
             scans = None, None, Weighing(self.search, self.row_units, work)
@@ -75,16 +76,18 @@ class CompiledSplitter:
 
     def decide(self, level: Level, frontier: Frontier, splits: Splits, branch: Ints) -> Ints:
         """Fill in `splits` and each row's `branch`; return (node, level, branch) for categories."""
+        branch.fill(0)
         choose(self.lists, level, frontier, splits, branch)
         if not self.most_runs:
             return NO_LEVELS
         found = np.empty((frontier.bounds[-1, -1], 3), np.int32)
         grouping = self._grouping()
-        count = finish_categorical(self.lists, level, frontier, grouping, splits, branch, found)
+        count = finish_categorical(self.lists, frontier, grouping, splits, branch, found)
         return found[:count].copy()
 
     def _grouping(self) -> Grouping:
-        return Grouping(self.search, self.row_units, Runs.empty(self.most_runs, self.n_classes))
+        runs = Runs.empty(self.most_runs, self.n_classes)
+        return Grouping(self.search, self.row_units, runs, self.ways)
 
 
 class PythonSplitter:
@@ -114,7 +117,7 @@ class PythonSplitter:
             splits.gap_branch[node] = table.gap_branch[split]
             splits.between[node] = table.threshold[split]
             if len(table.levels):
-                ways = table.level_branch[split]
+                ways = table.level_branches(split)
                 found.append(np.column_stack([np.full(len(ways), node), table.levels, ways]))
                 taken = ways.take(table.levels.searchsorted(x), mode="clip")
             else:
