@@ -80,3 +80,10 @@ def test_a_notebook_gets_a_fragment():
     fragment = specimen()._repr_html_()
     assert "<math" in fragment
     assert "<body" not in fragment
+
+
+def test_markdown_sets_formulas_in_tex_unless_a_name_is_unsafe_there(tmp_path):
+    specimen().save(tmp_path / "page.md")
+    text = (tmp_path / "page.md").read_text("utf-8")
+    assert r"$$\n\begin{aligned}\n{\text{Gini}} &{} = 1 - \sum_{c}".replace(r"\n", "\n") in text
+    assert r"P(class = it's \| \$\_in\_\$ ≤ 5)" in text

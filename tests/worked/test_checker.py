@@ -122,13 +122,12 @@ def test_slips(labels, cut, slips):
 
 
 def test_the_best_split_of_another_criterion_is_recognised():
-    X, y = np.arange(8)[:, None], [0, 1, 0, 0, 0, 1, 2, 0]
-    texts = {
-        criterion: wk.to_text(wk.DecisionTreeClassifier(criterion=criterion, max_depth=1).fit(X, y))
-        for criterion in ("gini", "error")
-    }
-    assert texts["gini"] != texts["error"]
-    assert "another criterion (gini)" in wk.check(X, y, texts["gini"], criterion="error").slips
+    # Both columns leave 20 errors, but the second has a pure side, which Gini prefers.
+    X = [[0, 0]] * 20 + [[0, 1]] * 10 + [[1, 1]] * 10 + [[0, 1]] * 10 + [[1, 1]] * 30
+    useless = np.arange(80) % 2
+    verdict = wk.check(np.c_[X, useless], [0] * 40 + [1] * 40, stump(0.5), max_depth=1)
+    assert "another criterion (error)" in verdict.slips
+    assert "another criterion (entropy)" not in verdict.slips
 
 
 def test_thresholds_are_held_to_a_convention_only_if_it_is_given():

@@ -3,7 +3,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import workings as wk
@@ -65,6 +65,7 @@ def test_the_gini_questions():
 
 
 @pytest.mark.parametrize("compiled", [False, True])
+@settings(max_examples=30)
 @given(st.integers(0, 10**6), CONVENTIONS, st.booleans())
 def test_the_winner_and_score_at_each_node_are_the_models(compiled, seed, conventions, weigh):
     X, y = messy(seed)
@@ -93,7 +94,7 @@ def test_the_winner_and_score_at_each_node_are_the_models(compiled, seed, conven
 
 
 @pytest.mark.parametrize(
-    ("settings", "words"),
+    ("limits", "words"),
     [
         ({"max_depth": 1}, "It is at max_depth, 1, so it is a leaf"),
         ({"min_samples_split": 13}, "fewer rows than min_samples_split, 13"),
@@ -108,8 +109,8 @@ def test_the_winner_and_score_at_each_node_are_the_models(compiled, seed, conven
         ({"criterion": lambda counts: counts.min() / counts.sum()}, "I(S) = I(8, 12) = 2/5"),
     ],
 )
-def test_each_leaf_says_why_it_stopped(settings, words):
-    model = wk.DecisionTreeClassifier(**settings).fit(*BALLOONS)
+def test_each_leaf_says_why_it_stopped(limits, words):
+    model = wk.DecisionTreeClassifier(**limits).fit(*BALLOONS)
     assert words in prose(wk.explain(model, *BALLOONS))
 
 

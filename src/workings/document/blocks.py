@@ -77,6 +77,10 @@ class KeyFigures:
 
     items: Sequence[tuple[str, str, str]]
 
+    def as_bullets(self) -> Bullets:
+        """For the formats that have no cards."""
+        return Bullets([(k, ": ", Strong(v), note and f" ({note})") for k, v, note in self.items])
+
 
 _NUMERIC = re.compile(r"[-−+±<>≈≤≥(]*\s*\.?\d[-−+±–\d.,%/e×() ]*(m?s)?")
 

@@ -65,7 +65,8 @@ def _mathml(term: f.Term) -> Markup:
     """One element, whatever the term."""
     match term:
         case str(text):
-            return _element("mtext", re.sub("^ | $", "\xa0", b.inert(text)))
+            # Browsers take an mtext for space, and would then set the signs beside it wrongly.
+            return Markup('<mi mathvariant="normal">{}</mi>').format(b.inert(text))
         case f.Number(digits):
             return _element("mn", digits)
         case f.Variable(letter):

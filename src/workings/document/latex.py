@@ -12,6 +12,7 @@ from workings.document.pictures import Attach
 from workings.document.texmath import SYMBOLS, aligned, tex
 
 _PAGE = 88  # characters to a line, with room for bold type and capitals
+_ROWS_TOGETHER = 25
 _SECTIONS = ("section", "subsection", "subsubsection")
 _ESCAPES = {
     **{mark: rf"\ensuremath{{{name}}}" for mark, name in SYMBOLS.items()},
@@ -59,26 +60,25 @@ def _block(block: b.Block, attach: Attach) -> str:
             return _environment("lines", *(rf"\mbox{{{s.replace(' ', '~')}}}\par" for s in lines))
         case b.Equation():
             return rf"\equationline{{{aligned(block, _PAGE - 12, _name)}}}"
-        case b.KeyFigures(items):
-            figures = [[k, ": ", b.Strong(v), f" ({note})" if note else ""] for k, v, note in items]
-            return _block(b.Bullets(figures), attach)
+        case b.KeyFigures():
+            return _block(block.as_bullets(), attach)
         case b.Table():
-            return "\n\n".join(map(_table, panels(block, _PAGE, padding=1)))
+            return "\n\n".join(map(_table, panels(block, _PAGE, padding=2)))
     return rf"\illustration{{{attach(block, 'pdf')}}}{{{_text(block.caption)}}}"
 
 
 def _table(panel: Panel) -> str:
     table, widths, wraps = panel
+    # A long table of natural widths would need a second run of TeX to line up.
+    long = len(table.rows) > _ROWS_TOGETHER or any(wraps)
     columns = "".join(
-        f"{side.upper()}{{{width}}}" if wrap else side
-        for side, width, wrap in zip(table.align, widths, wraps, strict=True)
+        f"{side.upper()}{{{width}}}" if long else side
+        for side, width in zip(table.align, widths, strict=True)
     )
-    header = _row(
-        [[b.Strong(s) if isinstance(s, str) else s for s in b.spans(h)] for h in table.header]
-    )
-    rows = [rf"\toprule {header} \midrule \endhead", *map(_row, table.rows), r"\bottomrule"]
-    body = "\n".join([rf"\begin{{longtable}}[l]{{{columns}}}", *rows, r"\end{longtable}"])
-    return f"\\tablecaption{{{_text(table.caption)}}}\n{{\\small\n{body}}}"
+    header = [[b.Strong(s) if isinstance(s, str) else s for s in b.spans(h)] for h in table.header]
+    top = rf"\toprule {_row(header)} \midrule" + r" \endhead" * long
+    rows, caption = [top, *map(_row, table.rows), r"\bottomrule"], _text(table.caption)
+    return _environment("longsheet" if long else "sheet", f"{{{columns}}}{{{caption}}}", *rows)
 
 
 def _row(cells: Sequence[b.Text]) -> str:

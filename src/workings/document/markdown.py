@@ -12,7 +12,7 @@ from workings.document.texmath import Escape, aligned, tex
 _MARKUP = re.compile(r"[\\`*\[\]#|~^{}@!$]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")
 _LIST_START = re.compile(r"^(\s*(?:\d+|[A-Za-z]|[ivx]+)(?=[.)](?: |$))|\s*(?=[-+=:]))")
 # Readers of Markdown disagree on escapes within TeX, so only text that needs none may go there.
-_SAFE_IN_TEX = re.compile(r"(?:[^\W_]|[ .,+=/()-])*")
+_SAFE_IN_TEX = re.compile(r"(?:[^\W_]|[ .,+=/()−…-])*")
 
 
 def write(document: Document, attach: Attach) -> bytes:
@@ -36,9 +36,8 @@ def _block(block: b.Block, attach: Attach) -> str:
             return "\n".join([f"{fence}text", *b.lines_of(block), fence])
         case b.Equation(term):
             return _maths(term, lambda escape: f"$$\n{aligned(block, 90, escape)}\n$$")
-        case b.KeyFigures(items):
-            figures = [[k, ": ", b.Strong(v), f" ({note})" if note else ""] for k, v, note in items]
-            return _block(b.Bullets(figures), attach)
+        case b.KeyFigures():
+            return _block(block.as_bullets(), attach)
         case b.Table(header, rows, caption):
             rule = "|" + "".join("--:|" if side == "r" else ":--|" for side in block.sides())
             table = "\n".join([_row(header), rule, *map(_row, rows)])
@@ -78,7 +77,7 @@ def _maths(term: Term, spell: Callable[[Escape], str]) -> str:
 
     def note(name: str) -> str:
         names.append(name)
-        return name
+        return name.replace("−", "-").replace("…", "...")
 
     spelt = spell(note)
     return spelt if _SAFE_IN_TEX.fullmatch("".join(names)) else _prose(b.words(b.Formula(term)))

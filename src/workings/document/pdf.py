@@ -32,7 +32,7 @@ def write(document: Document, attach: Attach) -> bytes:
     style = files(__package__).joinpath("templates/style.typ").read_text("utf-8")
     opening = f"#set document(title: {_string(document.title)}, date: none)\n"
     source = opening + style + "".join(f"\n#{call}\n" for call in calls)
-    return typst.compile(
+    return typst.compile(  # type: ignore[call-overload]  # its stub omits files in memory
         {"main.typ": source.encode(), **inputs},
         font_paths=[f"{get_data_path()}/fonts/ttf"],
         ignore_system_fonts=not _OTHER_SCRIPTS.search(source),
@@ -113,7 +113,8 @@ def _maths(term: f.Term) -> str:
             return f"lr(( {_maths(body)} ))"
     parts = []
     for part, space in f.spaced(term):
-        prefix = f.is_sign(part, "+−") and space != "both"
-        spelt = f'class("normal", {_maths(part)})' if prefix else _maths(part)
-        parts.append(f"thin {spelt}" if space == "before" else spelt)
-    return " ".join(parts)
+        spelt = _maths(part)
+        if f.is_sign(part, "+−"):
+            spelt = f'class("{"binary" if space == "both" else "normal"}", {spelt})'
+        parts += ["thin", spelt] if space == "before" else [spelt]
+    return "#none;".join(parts)  # a space in the source could show on the page

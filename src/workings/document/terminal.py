@@ -80,7 +80,7 @@ def _block(block: b.Block, width: int, stars: bool) -> Iterator[Line]:
                 yield from [Line()] if i else []
                 yield from _table(panel)
         case b.Figure(_, caption):
-            about = _styled([caption, " " if caption else "", "(Shown in HTML and PDF.)"])
+            about = _styled([*b.spans(caption), " " if caption else "", "(Shown in HTML and PDF.)"])
             yield from _hang(Line("Picture: "), about, width)
 
 

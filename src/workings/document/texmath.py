@@ -29,7 +29,7 @@ def tex(term: f.Term, escape: Escape) -> str:
         case f.Number(digits):
             return digits.replace("−", "-").replace(",", "{,}")
         case f.Variable(mark) | f.Sign(mark):
-            return SYMBOLS.get(mark, mark if mark.isascii() else tex(mark, escape))
+            return SYMBOLS.get(mark) or (mark if mark.isascii() else tex(mark, escape))
         case f.Ratio(top, bottom):
             return rf"\frac{{{tex(top, escape)}}}{{{tex(bottom, escape)}}}"
         case f.Script(base, below, above):

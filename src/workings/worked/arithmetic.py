@@ -40,6 +40,11 @@ def figures(values: Iterable[float], places: int = PLACES) -> list[str]:
     return [f"{value:.{most}f}".replace("-", "−").replace("nan", "missing") for value in column]
 
 
+def amount(value: float) -> str:
+    """A count or a sum of weights, in prose."""
+    return f"{value:,.0f}" if value == round(value) and value < 1e15 else figure(value)
+
+
 def entry(column: Column, value: float) -> str:
     """One cell of the user's table."""
     return figure(value) if column.kind == "number" else column.show(value)
@@ -115,7 +120,7 @@ def vector_text(values: Any, most: int = 8) -> str:
 
 def dot_product(left: Any, right: Any, most: int = 8) -> Term:
     pairs = zip(left[:most], right[:most], strict=True)
-    products = [notation("{} × {}", factor(number(a)), factor(number(b))) for a, b in pairs]
+    products = [notation("{} × {}", factor(tidy(a)), factor(tidy(b))) for a, b in pairs]
     return abridged("+", products, len(left))
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from workings.document import notation
 from workings.document.formulas import Term
-from workings.worked.arithmetic import abridged, factor, number
+from workings.worked.arithmetic import abridged, factor, number, tidy
 
 NAMES = {
     "euclidean": "Euclidean",
@@ -34,17 +34,17 @@ def substituted(metric: str, x: Any, z: Any, most: int) -> list[Term]:
     """The steps from two points to their distance, for a metric that works on numbers."""
     if metric == "cosine":
         with np.errstate(all="ignore"):
-            parts = [x @ z, np.linalg.norm(x), np.linalg.norm(z)]
+            parts = [float(part) for part in (x @ z, np.linalg.norm(x), np.linalg.norm(z))]
         usable = np.isfinite(parts).all() and parts[1] and parts[2]
         return [notation("1 − {}/[{} × {}]", *map(number, parts))] if usable else []
     shape = "({} − {})^2" if metric == "euclidean" else "|{} − {}|"
     pairs = zip(x[:most], z[:most], strict=True)
-    terms = [notation(shape, number(a), factor(number(b))) for a, b in pairs]
+    terms = [notation(shape, tidy(a), factor(tidy(b))) for a, b in pairs]
     if metric == "chebyshev":
         return [notation("max({})", abridged(",", terms, len(x)))]
     if metric == "manhattan":
         return [abridged("+", terms, len(x))]
     with np.errstate(all="ignore"):
         squares = np.square(x - z).sum()
-    steps = [abridged("+", terms, len(x)), *([number(squares)] if 0 < squares < np.inf else [])]
+    steps = [abridged("+", terms, len(x)), *([tidy(squares)] if 0 < squares < np.inf else [])]
     return [notation("√{}", step) for step in steps]

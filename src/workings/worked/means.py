@@ -87,33 +87,32 @@ def _boundaries(fit: Fit) -> list[Block]:
             "squares of x cancel, which leaves the perpendicular bisector of the two means."
         ),
         Equation(notation("‖x − μ_p‖^2 = ‖x − μ_q‖^2")),
-        Equation(notation("(μ_p − μ_q) · x − 1/2 (‖μ_p‖^2 − ‖μ_q‖^2) = 0")),
+        Equation(notation("(μ_p − μ_q) · x − (μ_p − μ_q) · [μ_p + μ_q]/2 = 0")),
     ]
-    count, most = len(fit.classes), fit.limit(8)
+    count = len(fit.classes)
     pairs = list(islice(combinations(range(count), 2), fit.limit(6)))
     for p, q in pairs:
-        first, second = fit.model.centroids_[[p, q]]
-        # A difference of squares as a product, so that a large offset does not cancel.
-        w, half = first - second, (first - second) @ (first + second) / 2
-        one, other = fit.classes[p], fit.classes[q]
-        norms = [a.tidy(mean @ mean) for mean in (first, second)]
-        difference = notation("{} − {}", _point(first, most), _point(second, most))
-        blocks += [
-            Heading(f"Class {one} against class {other}", 2),
-            a.working(notation("μ_{} − μ_{}", one, other), difference, _point(w, most)),
-            a.working(
-                notation("1/2 (‖μ_{}‖^2 − ‖μ_{}‖^2)", one, other),
-                notation("1/2 ({} − {})", *norms),
-                value=half,
-            ),
-            Paragraph(
-                f"So the boundary is as follows, and class {one} is nearer on its positive side."
-            ),
-            Equation(notation("{} = 0", a.linear(w, fit.columns, -half, most))),
-        ]
+        blocks += _boundary(fit, p, q)
     if count > 2:
         blocks.append(Paragraph("A boundary counts only where no third mean is nearer."))
     return blocks + left_out(len(pairs), count * (count - 1) // 2, "the first {} pairs of classes")
+
+
+def _boundary(fit: Fit, p: int, q: int) -> list[Block]:
+    first, second = fit.model.centroids_[[p, q]]
+    one, other, most = fit.classes[p], fit.classes[q], fit.limit(8)
+    with np.errstate(over="ignore", invalid="ignore"):
+        w, middle = first - second, first / 2 + second / 2
+        offset = w @ middle
+    difference = notation("{} − {}", _point(first, most), _point(second, most))
+    return [
+        Heading(f"Class {one} against class {other}", 2),
+        a.working(notation("w"), notation("μ_{} − μ_{}", one, other), difference, _point(w, most)),
+        a.working(notation("m"), notation("[μ_{} + μ_{}]/2", one, other), _point(middle, most)),
+        a.working(notation("w · m"), a.dot_product(w, middle, most), value=offset),
+        Paragraph(f"The boundary is w · x − w · m = 0, with class {one} on its positive side:"),
+        Equation(notation("{} = 0", a.linear(w, fit.columns, -offset, most))),
+    ]
 
 
 def _point(values: Any, most: int) -> Term:

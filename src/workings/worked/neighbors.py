@@ -201,7 +201,7 @@ def _table(query: Query, near: list[_Neighbour]) -> Table:
 
 
 def _score(query: Query, ballot: Ballot, near: list[_Neighbour], c: int) -> Equation:
-    count = np.count_nonzero(ballot.labels == query.model.classes_[c])
+    count = int(np.count_nonzero(ballot.labels == query.model.classes_[c]))
     voters = [n for n in near if n.label == c and n.vote][: query.limit(8)]
     steps = [[a.tidy(n.vote) for n in voters]]
     if query.model.weights == "distance" and near[0].distance > 0:

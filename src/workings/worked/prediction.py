@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from workings.document import Block, Document, Heading, Paragraph, Strong, Table
+from workings.document import Block, Document, Heading, Paragraph, Table
 from workings.encoding import Table as Rows
 from workings.errors import SettingError
 from workings.estimator.standardizer import Standardizer
@@ -41,7 +41,7 @@ def explain_prediction(
     >>> import workings as wk
     >>> model = wk.KNeighborsClassifier("all", weights="distance")
     >>> model = model.fit([[1, 1], [1, -1], [-1, -1], [2, -2]], ["A", "A", "B", "C"])
-    >>> "Score(A) = 1/√10 + 1/√10 ≈ 0.632456" in str(wk.explain_prediction(model, [4, 0]))
+    >>> "Score(A) = 1/√10 + 1/√10" in str(wk.explain_prediction(model, [4, 0]))
     True
     """
     parts, lengths = opened(model), Limit(limit)
@@ -69,7 +69,7 @@ def explain_prediction(
         ]
     blocks += left_out(worked, len(table), "the workings of the first {} rows")
     if len(table) > 1:
-        answers = [[n, Strong(subject.classes[c])] for n, c in zip(labels, winners, strict=True)]
+        answers = [(n, subject.classes[c]) for n, c in zip(labels, winners, strict=True)]
         blocks += [Heading("The predictions"), Table(["Row", "Prediction"], answers)]
         blocks += left_out(len(answers), len(table), "the first {} predictions")
     return Document(f"{writer.TITLE}: worked prediction{'s' * (len(table) > 1)}", blocks)

@@ -50,8 +50,9 @@ def check_threshold(
         raise Wrong(problem, slips=[_convention("equal_goes", "right" if strict else "left")])
     if "thresholds" not in stated:
         return
-    between, observed = np.array([[spans[0][1]], [spans[1][0]]]), rules.thresholds == "observed"
-    wanted, other = (place(*between, way, strict)[0] for way in (observed, not observed))
+    low, high = np.array([[spans[0][1]], [spans[1][0]]])
+    observed = rules.thresholds == "observed"
+    wanted, other = (place(low, high, way, strict)[0] for way in (observed, not observed))
     if cut != wanted and (cut == other or not _rounds_to(wanted, cut)):
         slip = _convention("thresholds", "midpoint" if observed else "observed")
         problem = f"{opening} the threshold should be {split.column.show(wanted)}."

@@ -70,7 +70,8 @@ class Marker:
         return self._walk([Place(self.statements[0], np.arange(len(self.weights)), ())])
 
     def counts(self, rows: Ints) -> Floats:
-        return np.bincount(self.data.labels[rows], self.weights[rows], len(self.data.classes))
+        sums = np.bincount(self.data.labels[rows], self.weights[rows], len(self.data.classes))
+        return np.asarray(sums, float)
 
     def _walk(self, places: list[Place]) -> Fault | None:
         waiting = places[::-1]
@@ -136,7 +137,7 @@ class Marker:
     def _check_label(self, leaf: Statement, counts: Floats, subject: str) -> None:
         names = self.scoring.classes
         c = clauses.position(leaf.label, leaf.label_text, list(names))
-        leaders = np.flatnonzero(counts >= counts.max() * (1 - SLACK))
+        leaders = np.flatnonzero(counts >= counts.max() * (1 - SLACK)).tolist()
         if c is None:
             raise Wrong(f"There is no class {leaf.label_text}; they are {listed(names)}.")
         if c not in leaders:

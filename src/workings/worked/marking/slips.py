@@ -33,28 +33,30 @@ def slips(
     written: Split, best: Split, tables: list[Candidates], scoring: Scoring
 ) -> Iterator[Slip]:
     """Each mistaken way of scoring under which the written split would come first."""
-    rivals = [table.counts[table.allowed] for table in tables if table.allowed.any()]
+    usable = [table for table in tables if table.allowed.any()]
 
     def wins(score: Callable[[Floats], Floats]) -> bool:
-        scores = np.concatenate([score(counts) for counts in rivals])
+        scores = np.concatenate([score(table.counts[table.allowed]) for table in usable])
         tells_apart = np.ptp(scores) > _CLOSE
         return bool(tells_apart and score(written.counts) >= scores.max() - _CLOSE)
 
     if wins(lambda counts: -impurity.measure(counts, scoring.criterion).mean(axis=-1)):
         yield _unweighted(written, best, scoring)
-    column_bests = [t.score[t.allowed].max() for t in tables if t.allowed.any()]
-    own = written.score(scoring)
-    if wins(lambda counts: -scoring.score(counts)) or abs(own - min(column_bests)) <= _CLOSE:
+    own, bests = written.score(scoring), [t.score[t.allowed].max() for t in usable]
+    in_column = [top for top, t in zip(bests, usable, strict=True) if t.column == written.column]
+    overall = wins(lambda counts: -scoring.score(counts))
+    if overall or np.allclose([min(bests), *in_column], own, rtol=0, atol=_CLOSE):
+        among = "all the splits" if overall else "the columns' best splits"
         text = (
-            f"{written.name} has the lowest {scoring.score_name}, and the highest is wanted: it is "
-            f"the expected {scoring.measure.name} that should be lowest."
+            f"Of {among}, {written.name} has the lowest {scoring.score_name}. The highest is "
+            f"wanted: it is the expected {scoring.measure.name} that should be lowest."
         )
         yield Slip("minimum for maximum", [Paragraph(text)])
     for criterion in CRITERIA:
         other = scoring._replace(criterion=criterion)
         if criterion != scoring.criterion and wins(other.score):
             text = (
-                f"By criterion={criterion}, {written.name} would come first with "
+                f"By criterion={criterion}, {written.name} would be a best split, with "
                 f"{a.figure(written.score(other))}, and {best.name} would score "
                 f"{a.figure(best.score(other))}."
             )

@@ -52,7 +52,9 @@ def hold(data: Training, rows: Ints, rules: SplitRules, scoring: Scoring) -> Con
     tied, n_tied = _ties(found, strict, scoring)
     total = sum(int(table.allowed.sum()) for table in found)
     if total <= scoring.limit(_ALL_UP_TO):
-        listed = [Split.among(t, i, strict) for t in found for i in np.flatnonzero(t.allowed)]
+        listed = [
+            Split.among(t, i, strict) for t in found for i in np.flatnonzero(t.allowed).tolist()
+        ]
         return Contest(listed, total, True, tied, n_tied)
     bests = [(t, best[0][1]) for t in found if (best := impurity.best_candidates([t]))]
     kept = sorted(largest([round(t.score[i], 12) for t, i in bests], scoring.limit(_BEST_COLUMNS)))
@@ -83,7 +85,9 @@ def _between_columns(data: Training, rows: Ints, rules: SplitRules, scoring: Sco
         return Contest([], 0, False, [], 0)
     scores = np.array([split.score(scoring) for split in bests.values()])
     columns, slack = np.array(list(bests)), rounding(len(data.classes), len(rows))
-    leaders = columns[scores >= scores.max() - 8 * slack].tolist()
+    if rules.criterion != "gain_ratio":
+        slack *= impurity.measure(bests[columns[0]].counts.sum(axis=0), rules.criterion)
+    leaders = columns[scores >= scores.max() - 2 * slack].tolist()
     tied, n_tied = [bests[j] for j in leaders[: scoring.limit(_TIES)]], len(leaders)
     if len(rows) * len(leaders) <= _TABLED_ROWS:
         tied, n_tied = _ties(

@@ -20,9 +20,10 @@ from workings.worked.tree.nodes import Nodes
 from workings.worked.tree.paths import ancestry
 from workings.worked.wording import counted, left_out, listed
 
-_WHOLE_UP_TO = 40  # nodes
+_WHOLE_UP_TO, _CLASSROOM_ROWS = 40, 200  # a tree of so few nodes and rows is worked out whole
 _TOP = 15  # the most nodes worked out in a larger tree
 _LARGE = 1_000_000  # cells; each level then costs about as much as a fit
+_DEEP = 6  # from this depth, a fit costs enough to pay for a second level
 _LISTED_NODES = 80
 
 
@@ -32,8 +33,8 @@ def fit_blocks(fit: Fit, node: int = 0, depth: int | None = None) -> list[Block]
         raise SettingError(f"There is no node {node}: they run from 0 to {tree.n_nodes - 1:,}.")
     ends = route(tree, fit.data.table.values)
     _check_counts(fit, ends)
-    levels = _usual_depth(fit, node) if depth is None else settings.whole("depth", depth, 1)
     nodes = Nodes(fit, Scoring.over(fit.data, model._criterion(), fit.limit))
+    levels = _usual_depth(nodes, node) if depth is None else settings.whole("depth", depth, 1)
     floor = int(tree.depth[node]) + min(levels, tree.n_nodes)
     order = _depth_first(tree, node, floor)
     rows = _rows(tree, order, tree.stand_ins(tree.depth >= floor)[ends])
@@ -61,16 +62,17 @@ def _check_counts(fit: Fit, ends: Ints) -> None:
     require_same(same, "they give other class counts at its leaves")
 
 
-def _usual_depth(fit: Fit, node: int) -> int:
-    tree = fit.model.tree_
-    if tree.n_rows[node] * len(fit.model.schema_) > _LARGE:
-        return 1
-    sizes, level = [], range(node, node + 1)
+def _usual_depth(nodes: Nodes, node: int) -> int:
+    tree = nodes.tree
+    if nodes.greedy and tree.n_rows[node] * len(nodes.fit.model.schema_) > _LARGE:
+        return 2 if tree.depth[-1] >= _DEEP and tree.n_children[node] == 2 else 1
+    sizes: list[int] = []
+    level = range(node, node + 1)
     while level and sum(sizes) <= _WHOLE_UP_TO:
         sizes.append(len(level))
         first = 1 + int(tree.n_children[: level.start].sum())
         level = range(first, first + int(tree.n_children[level.start : level.stop].sum()))
-    if sum(sizes) <= _WHOLE_UP_TO:
+    if sum(sizes) <= (_WHOLE_UP_TO if tree.n_rows[node] <= _CLASSROOM_ROWS else _TOP):
         return len(sizes)
     return min(3, max(1, int(np.searchsorted(np.cumsum(sizes), _TOP, "right")) - 1))
 
@@ -155,8 +157,8 @@ def _result(fit: Fit) -> list[Block]:
     blocks: list[Block] = [
         Heading("The tree"),
         Paragraph(
-            f"It has {size}, and is wrong on {a.figure(wrong)} of the "
-            f"{a.figure(total)} training {unit}."
+            f"It has {size}, and is wrong on {a.amount(wrong)} of the "
+            f"{a.amount(total)} training {unit}."
         ),
     ]
     if tree.n_nodes <= max(_LISTED_NODES, fit.limit(0)):

@@ -92,11 +92,11 @@ class Scoring(NamedTuple):
 
     def census(self, counts: Floats) -> str:
         """``20 rows: 8 of class F and 12 of class T``."""
-        present, total = np.flatnonzero(counts), counts.sum()
-        size = f"a weight of {a.figure(total)}" if self.weighted else counted(round(total), "row")
+        present, total = np.flatnonzero(counts).tolist(), counts.sum()
+        size = f"a weight of {a.amount(total)}" if self.weighted else counted(round(total), "row")
         if len(present) == 1:
             return f"{size}{'' if size == '1 row' else ', all'} of class {self.classes[present[0]]}"
-        parts = [f"{a.figure(counts[c])} of class {self.classes[c]}" for c in present]
+        parts = [f"{a.amount(counts[c])} of class {self.classes[c]}" for c in present]
         return f"{size}: {listed(parts, self.limit(2 * _CLASSES))}"
 
     def rows(self, counts: Floats, opening: str) -> list[Block]:
@@ -107,10 +107,10 @@ class Scoring(NamedTuple):
         return [census, *self.probabilities(counts), self.impurity(counts, notation("S"))]
 
     def probabilities(self, counts: Floats, given: Term = ()) -> list[Block]:
-        """One line a class; an absent class is shown too, if there are few."""
+        """One line a class; an absent class is shown too, if there are only two."""
         most = self.limit(_CLASSES)
         present = np.flatnonzero(counts).tolist()
-        shown = range(len(counts)) if len(counts) <= 3 else present[:most]
+        shown = range(len(counts)) if len(counts) == 2 else present[:most]
         blocks: list[Block] = []
         for c in shown:
             event = notation("class = {}", self.classes[c])
@@ -169,7 +169,11 @@ def chi_squared_blocks(
     sizes = notation("({} − 1) × ({} − 1)", *map(a.number, observed.shape))
     blocks: list[Block] = [
         Paragraph("The chi-squared test asks whether the class depends on the branch."),
-        Table(["Branch", *(scoring.classes[c] for c in classes[:wide]), "Total"], cells, caption),
+        Table(
+            ["Branch", *(f"Class {scoring.classes[c]}" for c in classes[:wide]), "Total"],
+            cells,
+            caption,
+        ),
         *left_out(min(high, len(rows)) * min(wide, len(classes)), observed.size, "{} cells"),
         a.working(notation("χ^2"), *sums, value=test.statistic),
         a.working("degrees of freedom", sizes, value=test.degrees_of_freedom),

@@ -18,7 +18,7 @@ from workings.worked import arithmetic as a
 from workings.worked.subject import Fit, require_same
 from workings.worked.tree.contest import Contest, hold
 from workings.worked.tree.measures import Scoring, chi_squared_blocks
-from workings.worked.tree.partition import Split, test_term
+from workings.worked.tree.partition import Split, branch_term
 from workings.worked.tree.paths import ancestry
 from workings.worked.tree.scoreboard import scoreboard
 from workings.worked.wording import left_out, listed
@@ -108,7 +108,7 @@ class Nodes:
         parent = int(self.tree.parent[node])
         j, branch = self.tree.feature[parent], node - self.tree.first_child[parent]
         column = self.fit.model.schema_.columns[j]
-        return plain(test_term(self.tree.branches(parent)[branch], column, self._has_gaps(j)))
+        return plain(branch_term(self.tree.branches(parent)[branch], column, self._has_gaps(j)))
 
     def _has_gaps(self, j: int, rows: Ints | slice = slice(None)) -> bool:
         return bool(np.isnan(self.fit.data.table.values[rows, j]).any())
@@ -155,7 +155,8 @@ class Nodes:
 
     def _leaf(self, node: int, stop: Stop | None) -> Paragraph:
         shares, classes = self.tree.probabilities[node], self.scoring.classes
-        label, tied = classes[self.tree.majority[node]], np.flatnonzero(shares == shares.max())
+        label = classes[self.tree.majority[node]]
+        tied = np.flatnonzero(shares == shares.max()).tolist()
         if np.count_nonzero(shares) == 1:
             return Paragraph(["It is pure, so it is a leaf that predicts ", Strong(label), "."])
         ending = "It predicts its majority class, "

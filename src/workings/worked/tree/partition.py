@@ -1,5 +1,6 @@
 """One split: its tests in words, and the arithmetic from its class counts to its gain."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -18,12 +19,13 @@ from workings.worked.tree.measures import Scoring, entropy_steps, share
 from workings.worked.wording import left_out
 
 _SIGNS = {"<=": "≤", ">=": "≥", "<": "<", ">": ">", "=": "=", "in": "∈"}
+_LONG_DECIMAL = re.compile(r"(\.0*[1-9]\d{5})\d{3,}")
 _MOST_LEVELS = 8
 _LONGEST_TEST = 32  # beyond this, formulas call a branch by its number
 
 
-def test_term(branch: Branch, column: Column, gaps: bool) -> Term:
-    """With `gaps`, it says so if missing values go this way."""
+def branch_term(branch: Branch, column: Column, gaps: bool, in_full: bool = False) -> Term:
+    """With `gaps`, it says so if missing values go this way. A long decimal trails off in dots."""
     text = condition(branch._replace(levels=branch.levels[:_MOST_LEVELS]), column)
     if len(branch.levels) > _MOST_LEVELS:
         text = f"{text[:-1]}, and {len(branch.levels) - _MOST_LEVELS:,} more}}"
@@ -31,8 +33,9 @@ def test_term(branch: Branch, column: Column, gaps: bool) -> Term:
     also = " or missing" if gaps and branch.takes_gaps and branch.op != "missing" else ""
     if sign not in _SIGNS:
         return f"{column.name} {text}{also}"
-    value = rest.replace("-", "−") if column.kind == "number" else rest
-    return (column.name, Sign(_SIGNS[sign]), value + also)
+    if column.kind == "number":
+        rest = (rest if in_full else _LONG_DECIMAL.sub(r"\1…", rest)).replace("-", "−")
+    return (column.name, Sign(_SIGNS[sign]), rest + also)
 
 
 class Split(NamedTuple):
@@ -55,18 +58,21 @@ class Split(NamedTuple):
 
     @property
     def tests(self) -> list[Term]:
-        return [test_term(branch, self.column, self.gaps) for branch in self.branches]
+        return self._tests(in_full=False)
+
+    def _tests(self, in_full: bool) -> list[Term]:
+        return [branch_term(branch, self.column, self.gaps, in_full) for branch in self.branches]
 
     @property
     def name(self) -> str:
         """The column, for a split into its levels; or else the first branch's test."""
         by_level = all(b.op in ("in", "missing") and len(b.levels) <= 1 for b in self.branches)
-        first = test_term(self.branches[0], self.column, self.gaps)
+        first = branch_term(self.branches[0], self.column, self.gaps)
         return self.column.name if by_level else plain(first)
 
     def same(self, other: "Split") -> bool:
         """Whether they send the node's rows the same ways, by the same test."""
-        return self.column.name == other.column.name and self.tests == other.tests
+        return self.column.name == other.column.name and self._tests(True) == other._tests(True)
 
     def score(self, scoring: Scoring) -> float:
         return scoring.score(self.counts)

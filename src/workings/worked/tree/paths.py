@@ -7,7 +7,7 @@ from workings.document.formulas import plain
 from workings.tree.structure import LEAF, Tree
 from workings.worked.subject import Query, Subject
 from workings.worked.tree.measures import Scoring
-from workings.worked.tree.partition import test_term
+from workings.worked.tree.partition import branch_term
 from workings.worked.wording import highest, left_out, verdict
 
 
@@ -63,7 +63,7 @@ def _step(query: Query, node: int, child: int) -> list[str]:
     tree = query.model.tree_
     j, branch = tree.feature[node], tree.branches(node)[child - tree.first_child[node]]
     column, value = query.model.schema_.columns[j], query.row.values[0, j]
-    test = plain(test_term(branch, column, gaps=False))
+    test = plain(branch_term(branch, column, gaps=False, in_full=True))
     if np.isnan(value) and branch.op != "missing":
         test += ", where gaps go"
     elif branch.levels and value not in branch.levels:

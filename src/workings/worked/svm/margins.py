@@ -1,4 +1,4 @@
-"""The SVM: support vectors, multipliers, w, b, margin and slack; and a row's kernel sum."""
+"""The SVM: support vectors, multipliers, w, b, margin and slack."""
 
 import math
 import warnings
@@ -8,25 +8,17 @@ import numpy as np
 from sklearn.base import clone
 
 from workings import threads
-from workings.arrays import Floats, Ints
-from workings.document import Block, Equation, Formula, Heading, Note, Paragraph, Table, notation
+from workings.arrays import Bools, Floats, Ints
+from workings.document import Block, Equation, Heading, Note, Paragraph, Table, notation
 from workings.document.formulas import Term
 from workings.svm.classifier import Machine
 from workings.worked import arithmetic as a
-from workings.worked import planes
 from workings.worked.preparation import one_hot_blocks
-from workings.worked.subject import Fit, Query, Subject, require_same
-from workings.worked.wording import counted, highest, left_out, marked
+from workings.worked.subject import Fit, require_same
+from workings.worked.svm.sums import DECISION, kernel_blocks
+from workings.worked.wording import counted, left_out
 
-TITLE = "Support vector machine"
 _NARROW = 4  # the most columns whose values fit in the table of support vectors
-_KERNELS = {
-    "linear": "x · z",
-    "rbf": "exp(−γ ‖x − z‖^2)",
-    "poly": "(γ x · z + r)^d",
-    "sigmoid": "tanh(γ x · z + r)",
-}
-_DECISION = "f(x) = ∑_i α_i y_i K(x_i, x) + b"
 
 
 class _Margins(NamedTuple):
@@ -43,7 +35,7 @@ class _Margins(NamedTuple):
         return np.maximum(0, 1 - self.products)
 
     @property
-    def at_bound(self) -> Floats:
+    def at_bound(self) -> Bools:
         return self.alphas >= self.bounds * (1 - 1e-9)
 
     def optimal(self, tolerance: float) -> bool:
@@ -131,18 +123,6 @@ def _unsolved(fit: Fit) -> Block:
     )
 
 
-def _kernel(subject: Subject) -> list[Block]:
-    kernel = subject.model.kernel_
-    if kernel.name == "precomputed":
-        return [Paragraph("The kernel is precomputed: each row holds its own values of K.")]
-    formula = _KERNELS[kernel.name]
-    values = {"γ": kernel.gamma, "r": kernel.coef0, "d": kernel.degree}
-    used = {"linear": 0, "rbf": 1, "sigmoid": 2, "poly": 3}[kernel.name]
-    given = [f"{name} = {a.figure(value)}" for name, value in list(values.items())[:used]]
-    ending = f", with {', '.join(given)}." if given else "."
-    return [Paragraph(["The kernel is ", Formula(notation(f"K(x, z) = {formula}")), ending])]
-
-
 def _problem(fit: Fit) -> list[Block]:
     model, weighted = fit.model, bool((fit.data.weights != 1).any())
     cost = f"C = {a.figure(model.C)}" + " times the row's weight" * weighted
@@ -151,12 +131,12 @@ def _problem(fit: Fit) -> list[Block]:
         Paragraph(
             pairs * (len(fit.classes) > 2) + "A machine looks for the widest margin between two "
             f"classes, y = +1 and y = −1. A row may fall short of it by a slack ξ, "
-            f"at a cost of {cost}."
+            f"at a cost of {cost}. The fit minimises the objective."
         ),
-        Equation(notation(f'"minimise:" 1/2 · ‖w‖^2 + {"∑_i C_i" if weighted else "C ∑_i"} ξ_i')),
+        Equation(notation(f"objective = 1/2 · ‖w‖^2 + {'∑_i C_i' if weighted else 'C ∑_i'} ξ_i")),
         Equation(notation("ξ_i = max(0, 1 − y_i f(x_i))")),
-        Equation(notation(_DECISION)),
-        *_kernel(fit),
+        Equation(notation(DECISION)),
+        *kernel_blocks(fit),
         *one_hot_blocks(model),
         Paragraph(
             "At the optimum a row beyond the margin has the multiplier α = 0, a row on it has α "
@@ -257,7 +237,7 @@ def _width(fit: Fit, number: int, machine: Machine, margins: _Margins) -> list[B
         blocks.append(
             a.working("margin width", notation("2/[‖w‖]"), filled, value=2 / math.sqrt(square))
         )
-    slack, cost = margins.slack.sum().round(6), (margins.bounds @ margins.slack).round(6)
+    slack, cost = round(margins.slack.sum(), 6), round(float(margins.bounds @ margins.slack), 6)
     filled = notation("1/2 × {} + {}", a.factor(a.number(square)), a.number(cost))
     errors = np.count_nonzero(margins.products < 0)
     wrong = counted(errors, "row lies", "rows lie") if errors else "No row lies"
@@ -267,101 +247,3 @@ def _width(fit: Fit, number: int, machine: Machine, margins: _Margins) -> list[B
         a.working("objective", filled, value=square / 2 + cost),
         Paragraph(f"{wrong} on the wrong side of the boundary f(x) = 0."),
     ]
-
-
-def preamble(subject: Subject) -> list[Block]:
-    if subject.model.kernel_.name == "linear":
-        return [Paragraph(["A machine's score is ", Formula(notation("f(x) = w · x + b")), "."])]
-    return [
-        Paragraph("A machine's score is a sum over its support vectors:"),
-        Equation(notation(_DECISION)),
-        *_kernel(subject),
-    ]
-
-
-def prediction_blocks(query: Query) -> list[Block]:
-    machines, values = query.model.machines(), query.model.pairwise_decisions(query.row)[0]
-    if len(machines) == 1:
-        return [*_sum(query, 0, machines[0], values[0]), planes.side(query, values[0])]
-    # The winner's own contests come first.
-    order = sorted(range(len(machines)), key=lambda m: query.winner not in machines[m][:2])
-    blocks: list[Block] = []
-    for m in sorted(order[: query.limit(3)]):
-        blocks += [
-            Heading(_contest(query, machines[m]), 2),
-            *_sum(query, m, machines[m], values[m]),
-        ]
-    choices = [m.positive if v >= 0 else m.negative for m, v in zip(machines, values, strict=True)]
-    shown = sorted(order[: query.limit(15)])
-    cells = zip(shown, a.figures(values[shown]), strict=True)
-    contests = [
-        [_contest(query, machines[m]), cell, query.classes[choices[m]]] for m, cell in cells
-    ]
-    return [
-        *blocks,
-        Heading("The vote", 2),
-        Table(["Machine", "f(x)", "Votes for"], contests, align="lrl"),
-        *left_out(len(shown), len(machines), "{} machines, the winner's first"),
-        *_tally(query, np.bincount(choices, minlength=len(query.classes))),
-    ]
-
-
-def _contest(query: Query, machine: Machine) -> str:
-    return f"{query.classes[machine.positive]} (+) against {query.classes[machine.negative]} (−)"
-
-
-def _tally(query: Query, votes: Ints) -> list[Block]:
-    scores = query.model.decision_function(query.row)[0]
-    order = a.largest(scores, query.limit(12))
-    cells = zip(order, a.figures(scores[order]), strict=True)
-    rows = [marked([query.classes[c], str(votes[c]), s], c == query.winner) for c, s in cells]
-    caption = (
-        "A score is the votes plus m / (3 (|m| + 1)), where m sums the values of f in the "
-        "class's favour; it settles a tie in votes."
-    )
-    return [
-        Table(["Class", "Votes", "Score"], rows, caption, "lrr"),
-        *left_out(len(rows), len(scores), "the highest {} classes"),
-        highest(query.classes, scores, query.winner, "the highest score"),
-    ]
-
-
-def _sum(query: Query, number: int, machine: Machine, value: float) -> list[Block]:
-    model = query.model
-    if model.kernel_.name == "linear":
-        return planes.products(query, model.coef_[number], machine.intercept, value)
-    kernel = model.kernel_values(query.row)[0, machine.vectors]
-    terms = machine.coefficients * kernel
-    shown = a.largest(np.abs(terms), query.limit(12))
-    numbers = [query.number(row) for row in model.support_[machine.vectors[shown]]]
-    cells = [a.figures(part[shown]) for part in (machine.coefficients, kernel, terms)]
-    rows = list(zip(numbers, *cells, strict=True))
-    if len(shown) < len(terms):
-        rows.append(("all the others", "", "", a.figure(np.delete(terms, shown).sum())))
-    blocks: list[Block] = []
-    if shown and model.kernel_.name != "precomputed":
-        filled = _kernel_step(query, model.support_vectors_[machine.vectors[shown[0]]])
-        blocks.append(
-            a.working(notation("K({}, x)", f"row {numbers[0]}"), filled, value=kernel[shown[0]])
-        )
-    total = notation("{} + {}", a.number(terms.sum()), a.factor(a.number(machine.intercept)))
-    return [
-        *blocks,
-        Table(["Support vector (row)", "α y", "K", "α y K"], rows, align="rrrr"),
-        *left_out(len(shown), len(terms), "the largest {} terms"),
-        a.working(notation("f(x)"), total, value=value),
-    ]
-
-
-def _kernel_step(query: Query, vector: Floats) -> Term:
-    kernel, x = query.model.kernel_, query.point
-    gamma = a.number(kernel.gamma)
-    if kernel.name == "rbf":
-        return notation("exp(−{} × {})", gamma, a.number(np.square(x - vector).sum()))
-    parts = (a.factor(a.number(part)) for part in (x @ vector, kernel.coef0))
-    inner = notation("({} × {} + {})", gamma, *parts)
-    return (
-        notation("{}^{}", inner, a.number(kernel.degree))
-        if kernel.name == "poly"
-        else ("tanh", inner)
-    )

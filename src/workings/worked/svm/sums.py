@@ -1,0 +1,130 @@
+"""The SVM's kernel, a row's sum over the support vectors, and the vote between pairs."""
+
+import numpy as np
+
+from workings.arrays import Floats, Ints
+from workings.document import Block, Equation, Formula, Heading, Paragraph, Table, notation
+from workings.document.formulas import Term
+from workings.svm.classifier import Machine
+from workings.worked import arithmetic as a
+from workings.worked import planes
+from workings.worked.subject import Query, Subject
+from workings.worked.wording import highest, left_out, marked
+
+_KERNELS = {
+    "linear": "x · z",
+    "rbf": "exp(−γ ‖x − z‖^2)",
+    "poly": "(γ x · z + r)^d",
+    "sigmoid": "tanh(γ x · z + r)",
+}
+DECISION = "f(x) = ∑_i α_i y_i K(x_i, x) + b"
+
+
+def kernel_blocks(subject: Subject) -> list[Block]:
+    kernel = subject.model.kernel_
+    if kernel.name == "precomputed":
+        return [Paragraph("The kernel is precomputed: each row holds its own values of K.")]
+    formula = _KERNELS[kernel.name]
+    values = {"γ": kernel.gamma, "r": kernel.coef0, "d": kernel.degree}
+    used = {"linear": 0, "rbf": 1, "sigmoid": 2, "poly": 3}[kernel.name]
+    given = [f"{name} = {a.figure(value)}" for name, value in list(values.items())[:used]]
+    ending = f", with {', '.join(given)}." if given else "."
+    return [Paragraph(["The kernel is ", Formula(notation(f"K(x, z) = {formula}")), ending])]
+
+
+def preamble(subject: Subject) -> list[Block]:
+    if subject.model.kernel_.name == "linear":
+        return [Paragraph(["A machine's score is ", Formula(notation("f(x) = w · x + b")), "."])]
+    return [
+        Paragraph("A machine's score is a sum over its support vectors:"),
+        Equation(notation(DECISION)),
+        *kernel_blocks(subject),
+    ]
+
+
+def prediction_blocks(query: Query) -> list[Block]:
+    machines, values = query.model.machines(), query.model.pairwise_decisions(query.row)[0]
+    if len(machines) == 1:
+        return [*_sum(query, 0, machines[0], values[0]), planes.side(query, values[0])]
+    # The winner's own contests come first.
+    order = sorted(range(len(machines)), key=lambda m: query.winner not in machines[m][:2])
+    blocks: list[Block] = []
+    for m in sorted(order[: query.limit(3)]):
+        blocks += [
+            Heading(_contest(query, machines[m]), 2),
+            *_sum(query, m, machines[m], values[m]),
+        ]
+    choices = [m.positive if v >= 0 else m.negative for m, v in zip(machines, values, strict=True)]
+    shown = sorted(order[: query.limit(15)])
+    cells = zip(shown, a.figures(values[shown]), strict=True)
+    contests = [
+        [_contest(query, machines[m]), cell, query.classes[choices[m]]] for m, cell in cells
+    ]
+    return [
+        *blocks,
+        Heading("The vote", 2),
+        Table(["Machine", "f(x)", "Votes for"], contests, align="lrl"),
+        *left_out(len(shown), len(machines), "{} machines, the winner's first"),
+        *_tally(query, np.bincount(choices, minlength=len(query.classes))),
+    ]
+
+
+def _contest(query: Query, machine: Machine) -> str:
+    return f"{query.classes[machine.positive]} (+) against {query.classes[machine.negative]} (−)"
+
+
+def _tally(query: Query, votes: Ints) -> list[Block]:
+    scores = query.model.decision_function(query.row)[0]
+    order = a.largest(scores, query.limit(12))
+    cells = zip(order, a.figures(scores[order]), strict=True)
+    rows = [marked([query.classes[c], str(votes[c]), s], c == query.winner) for c, s in cells]
+    caption = (
+        "A score is the votes plus m / (3 (|m| + 1)), where m sums the values of f in the "
+        "class's favour; it settles a tie in votes."
+    )
+    return [
+        Table(["Class", "Votes", "Score"], rows, caption, "lrr"),
+        *left_out(len(rows), len(scores), "the highest {} classes"),
+        highest(query.classes, scores, query.winner, "the highest score"),
+    ]
+
+
+def _sum(query: Query, number: int, machine: Machine, value: float) -> list[Block]:
+    model = query.model
+    if model.kernel_.name == "linear":
+        return planes.products(query, model.coef_[number], machine.intercept, value)
+    kernel = model.kernel_values(query.row)[0, machine.vectors]
+    terms = machine.coefficients * kernel
+    shown = a.largest(np.abs(terms), query.limit(12))
+    numbers = [query.number(row) for row in model.support_[machine.vectors[shown]]]
+    cells = [a.figures(part[shown]) for part in (machine.coefficients, kernel, terms)]
+    rows = list(zip(numbers, *cells, strict=True))
+    if len(shown) < len(terms):
+        rows.append(("all the others", "", "", a.figure(np.delete(terms, shown).sum())))
+    blocks: list[Block] = []
+    if shown and model.kernel_.name != "precomputed":
+        filled = _kernel_step(query, model.support_vectors_[machine.vectors[shown[0]]])
+        blocks.append(
+            a.working(notation("K({}, x)", f"row {numbers[0]}"), filled, value=kernel[shown[0]])
+        )
+    total = notation("{} + {}", a.number(terms.sum()), a.factor(a.number(machine.intercept)))
+    return [
+        *blocks,
+        Table(["Support vector (row)", "α y", "K", "α y K"], rows, align="rrrr"),
+        *left_out(len(shown), len(terms), "the largest {} terms"),
+        a.working(notation("f(x)"), total, value=value),
+    ]
+
+
+def _kernel_step(query: Query, vector: Floats) -> Term:
+    kernel, x = query.model.kernel_, query.point
+    gamma = a.number(kernel.gamma)
+    if kernel.name == "rbf":
+        return notation("exp(−{} × {})", gamma, a.number(np.square(x - vector).sum()))
+    parts = (a.factor(a.number(part)) for part in (float(x @ vector), kernel.coef0))
+    inner = notation("({} × {} + {})", gamma, *parts)
+    return (
+        notation("{}^{}", inner, a.number(kernel.degree))
+        if kernel.name == "poly"
+        else ("tanh", inner)
+    )
