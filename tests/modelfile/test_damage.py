@@ -42,7 +42,7 @@ def edited(tmp_path, **changes):
 
 
 def test_a_newer_format(tmp_path):
-    with pytest.raises(wk.ModelFileError, match="version 2.*Upgrade"):
+    with pytest.raises(wk.ModelFileError, match=r"version 2.*Upgrade"):
         wk.load(edited(tmp_path, version=2))
 
 

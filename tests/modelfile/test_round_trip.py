@@ -80,7 +80,7 @@ def test_a_criterion_function_is_kept_by_name_only(reload):
     model = wk.DecisionTreeClassifier(criterion=minority).fit(TRAIN, LABELS)
     loaded = reload(reload(model))
     assert np.array_equal(loaded.predict(QUERY), model.predict(QUERY))
-    with pytest.raises(wk.SettingError, match="minority.*holds no code"):
+    with pytest.raises(wk.SettingError, match=r"minority.*holds no code"):
         loaded.fit(TRAIN, LABELS)
     assert loaded.set_params(criterion=minority).fit(TRAIN, LABELS).get_n_leaves() > 1
 

@@ -4,7 +4,7 @@ from datetime import date, datetime
 
 import pytest
 
-from workings import DataError, read_table
+from workings import DataError, NearestCentroid, read_table
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def test_stays_as_typed(column, cells):
     [
         (["1", "", "?", "NA", "NaN", "#DIV/0!", "#N/A", "null", "2"], [1, *[None] * 7, 2]),
         (["1.5", "", "?", "NA", "NaN", "#VALUE!", "-", "2"], [1.5, *[None] * 6, 2]),
-        (["+1", "-1", "1e3", ".5", "5.", "−2", "(3)"], [1, -1, 1000, 0.5, 5, -2, -3]),
+        (["+1", "-1", "1e3", ".5", "5.", "−2", "(3)", "4-"], [1, -1, 1000, 0.5, 5, -2, -3, -4]),
         (["1,234.5", "12", "1,23,456"], [1234.5, 12, 123456]),
         (["1.234,5", "0,1", "1'000"], [1234.5, 0.1, 1000]),
         (["1,234,567", "1,000"], [1234567, 1000]),
@@ -116,3 +116,9 @@ def test_overrides(column):
     assert column(["Aa", "AA", "aa"], case="keep") == ["Aa", "AA", "aa"]
     with pytest.warns(UserWarning, match="merged"):
         assert column(["y", "Y", "y"], case="merge") == ["y"] * 3
+
+
+def test_too_many_levels_are_refused_at_the_fit(monkeypatch):
+    monkeypatch.setattr("workings.encoding.training.MAX_LEVELS", 2)
+    with pytest.raises(DataError, match="'x0' has 3 levels"):
+        NearestCentroid().fit([["a"], ["b"], ["c"]], [0, 1, 1])

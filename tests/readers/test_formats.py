@@ -41,7 +41,7 @@ def test_a_messy_sheet(tmp_path):
         [None, "Total", 3.734],
     ]
     path = book(tmp_path / "b.xlsx", cover=[["Hello"]], data=rows, other=[["a", "b"], [1, 2]])
-    with pytest.warns(UserWarning, match="row 8.*totals"):
+    with pytest.warns(UserWarning, match=r"row 8.*totals"):
         assert read_table(path).to_dict(as_series=False) == {
             "zip": ["02134", "10001", "94105"],
             "size": [1.234, None, 2.5],
@@ -83,7 +83,7 @@ def test_parquet_keeps_its_types(tmp_path):
     pd.DataFrame(frame, index=["r", "s"]).to_parquet(path := tmp_path / "d[1].bin")
     assert read_table(path, drop="nested").row(0) == ("1", "a", True, 1.5, datetime(2024, 2, 1, 10))
     assert read_table(path, drop="nested", number="code")["code"].to_list() == [1, 2]
-    with pytest.raises(DataError, match="'nested'.*--drop"):
+    with pytest.raises(DataError, match=r"'nested'.*--drop"):
         read_table(path)
     with pytest.raises(SettingError, match="--skip does not apply"):
         read_table(path, skip=1)
@@ -108,7 +108,7 @@ def test_arff_dense_and_sparse(write):
         (None, "1", None, "NA"),
         (0, "Zürich", date(2024, 2, 3), "x"),
     ]
-    with pytest.raises(DataError, match="Oslo.*line 11"):
+    with pytest.raises(DataError, match=r"Oslo.*line 11"):
         read_table(write(ARFF + "1,Oslo,?,?\n", "t.arff"))
 
 
@@ -167,7 +167,7 @@ def test_labels_in_a_text_file(write, labels):
 
 
 def test_labels_must_be_as_many_as_rows(write):
-    with pytest.raises(DataError, match="5 labels.*2 rows"):
+    with pytest.raises(DataError, match=r"5 labels.*2 rows"):
         read_dataset(write("1,2\n3,4\n"), labels=write("1\n2\n1\n2\n1\n", "y.txt"))
 
 

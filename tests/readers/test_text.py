@@ -157,7 +157,6 @@ def test_no_header(write, above):
         ("Exported,2024-01-31\nBy,us\n\nx,y\n1,a\n2,b\n3,a\n4,b\n", ["x", "y"], 4),
         ("x,y\n\n1,a\n2,b\n", ["x", "y"], 2),
         (",a,a\n0,1,2\n1,3,4\n", ["x0", "a", "a_2"], 2),
-        ('"a" "b"\n"1" 2.5 "p q"\n"2" 3.5 "r"\n', ["x0", "a", "b"], 2),
         ("# a b\n1.0e+00 2.0e+00\n3.0e+00 4.0e+00\n", ["a", "b"], 2),
         ("1,5  2,5\n3,5  4,5\n", ["x0", "x1"], 2),
         ("1,5;2,5\n3,5;4,5\n", ["x0", "x1"], 2),
@@ -169,6 +168,20 @@ def test_no_header(write, above):
 def test_header_rule(write, content, names, rows):
     found = read_table(write(content))
     assert (found.columns, len(found)) == (names, rows)
+
+
+def test_row_names_as_r_writes_them(write):
+    with pytest.warns(UserWarning, match="row names"):
+        found = read_table(write('"a" "b"\n"1" 2.5 "p q"\n"2" 3.5 "r"\n'))
+    assert found.row(0, named=True) == {"x0": 1, "a": 2.5, "b": "p q"}
+    with pytest.raises(DataError, match="Line 2"):
+        read_table(write("x,y\n1,5,a\n7,5,b\n3,5,a\n"))
+
+
+def test_an_accent_astride_the_sampled_bytes(write):
+    content = ("a,b\né,1\n" + "x,2\n" * 262_141).encode()
+    content += b"x" * ((1 << 20) - 1 - len(content)) + "é,3\n".encode()
+    assert read_table(write(content))["a"][0] == "é"
 
 
 def test_aligned_text_with_phrases_and_blanks(write):

@@ -1,5 +1,7 @@
 """The `workings` command: finds a subcommand, runs it, and turns mistakes into messages."""
 
+import atexit
+import gc
 import os
 import sys
 import warnings
@@ -31,12 +33,15 @@ MISTAKE, BAD_USAGE, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status. A command may return a status of its own."""
+    if arguments is None:
+        arguments = sys.argv[1:]
+        _spare_collections()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             # Rows come in the model's own column order, whether or not it was fitted with names.
             warnings.filterwarnings("ignore", "X has feature names")
-            status = _run(list(sys.argv[1:] if arguments is None else arguments))
+            status = _run(list(arguments))
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -56,6 +61,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     else:
         return status or 0
     return MISTAKE
+
+
+def _spare_collections() -> None:
+    """Searching the libraries' lasting objects for garbage, as they load and again at exit,
+    would take a quarter of a short run."""
+    gc.set_threshold(10_000, 10, 100)
+    atexit.register(gc.freeze)
 
 
 def _run(arguments: list[str]) -> int | None:

@@ -30,7 +30,7 @@ _FITTING_ONLY = ("criterion", "cv", "scoring", "refit", "memory", "client", "ran
 class NotSaved:
     """Stands in a loaded model for a function or object that only fitting needs."""
 
-    __name__ = property(lambda self: self.name)  # type: ignore[assignment]
+    __name__ = property(lambda self: self.name)
     name: str
 
     def __call__(self, *_: Any, **__: Any) -> NoReturn:
@@ -89,7 +89,7 @@ class Packer:
     def _array(self, array: Array, setting: str | None) -> Any:
         if isinstance(array, np.ma.MaskedArray):
             data, mask = array.data, np.ma.getmaskarray(array)
-            data = np.where(mask, None if data.dtype == object else np.zeros_like(data), data)
+            data = np.where(mask, np.zeros_like(data), data)  # under the mask it is anything
             return {"type": "masked", "data": self.pack(data, setting), "mask": self.pack(mask)}
         if array.dtype.kind in "OT":
             items = [self.pack(item, setting) for item in array.flat]

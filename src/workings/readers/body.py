@@ -118,11 +118,12 @@ def _without_footer(cut: Cut, request: Request, place: str) -> Block:
 def _footer_kind(above: pl.DataFrame, row: tuple[Any, ...], apart: bool) -> str | None:
     cells = {j: text for j, v in enumerate(row) if v is not None and (text := str(v).strip())}
     words = {j: text for j, text in cells.items() if isinstance(row[j], str) and is_word(text)}
-    if any((above.to_series(j) == row[j]).any() for j in words):
-        return None
+    recurs = [(above.to_series(j) == row[j]).any() for j in words]
     label = next(iter(words.values()), "")
-    if _TOTAL.match(label) and above.width > 1 and len(words) < len(cells):
+    if _TOTAL.match(label) and not recurs[0] and len(words) < len(cells):
         return f"a row of totals ({label!r})"
+    if any(recurs):
+        return None
     if len(cells) == 1 and 0 in words and above.width > 1 and (apart or " " in label):
         return f"a footnote ({label[:40]!r})"
     figures = {j: text for j, text in cells.items() if j not in words}

@@ -74,7 +74,8 @@ def read_dataset(
             X, cells, converter = _for_model(block, opened, request, layout, target, wanted)
     if labels is not None:
         cells = read_labels(labels, source, len(X), target, request)
-    y, rows = None, np.arange(len(X))
+    y = None
+    rows: Ints = np.arange(len(X))
     if cells is not None:
         cells = as_labels(cells, layout)
         if cells.has_nulls() and need_labels:

@@ -127,6 +127,8 @@ def _separator(head: str, lines: list[str]) -> str:
 
 def _spans(lines: list[str]) -> tuple[tuple[int, int], ...]:
     """Column positions, for lined-up text with blank cells or values of several words."""
+    if len({len(line.split()) for line in lines}) == 1:
+        return ()
     starts = range(max(min(_MOST_TITLES, len(lines) - 2), 1))
     skipped, spans = max(((k, _inked(lines[k:])) for k in starts), key=lambda pair: len(pair[1]))
     table = lines[skipped:]

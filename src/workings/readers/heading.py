@@ -220,9 +220,9 @@ def _name_columns(header: Row, body: list[Row], request: Request) -> Heading:
     cells = list(map(plain_name, cells))
     cells[0] = cells[0].removeprefix("# ") if cells[0].count(" ") == 1 else cells[0]
     reach = median_high(row.reach for row in body)
-    if reach == len(cells) + 1 and len({row.cells[0] for row in body}) == len(body) > 1:
-        cells.insert(0, "")
-        request.decide("The header is one name short, so the first column is row names.", "note")
+    if reach == len(cells) + 1 and _are_row_names([row.cells[0] for row in body]):
+        cells.insert(0, "")  # as R writes a table
+        request.decide("The header is one name short, so the first column is row names.", "warning")
     width = max(j + 1 for j, cell in enumerate(cells) if cell or j < reach or j == 0)
     cells += [""] * (median_high(len(row.cells) for row in body) - len(cells))
     names: dict[str, str] = {}
@@ -237,6 +237,13 @@ def _name_columns(header: Row, body: list[Row], request: Request) -> Heading:
         names[name] = cell
     unnamed = [name for name, cell in names.items() if not cell]
     return Heading(list(names), True, body, width, unnamed)
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    counting = cells == [str(i + 1) for i in range(len(cells))]
+    from_zero = cells == [str(i) for i in range(len(cells))]
+    words = len(set(cells)) == len(cells) and all(map(is_word, cells))
+    return len(cells) > 1 and (counting or from_zero or words)
 
 
 def _span(rows: Sequence[Row], place: str) -> str:

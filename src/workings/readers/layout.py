@@ -31,7 +31,7 @@ class Layout:
             raise DataError("The model looks at no column, so it has one answer for every row.")
         if self.partial or (named and (self.named or set(wanted) <= set(present))):
             found = dict(zip(wanted, (present[j] for j in match_names(wanted, present))))  # noqa: B905
-            spare = [name for name in present if name not in found.values()]
+            spare = list(set(present) - set(found.values()))
             if self.target is not None and (target := find_name(self.target, spare)):
                 found[self.target] = target
             return found

@@ -34,6 +34,7 @@ def without_unit(values: pl.Series, known: str | None) -> tuple[pl.Series, str |
     A percentage becomes a fraction, as it is in a spreadsheet.
     """
     values = values.str.replace("−", "-", literal=True).str.replace(r"^\((.*[0-9].*)\)$", "-$1")
+    values = values.str.replace("^([0-9][0-9.,]*)-$", "-$1")  # as ledgers write it
     found = values.str.extract_groups(_UNIT).struct.unnest()
     units = found.to_series(0).fill_null(found.to_series(1))
     if units.null_count() == len(units):

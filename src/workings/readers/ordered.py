@@ -185,7 +185,7 @@ class Conventions:
             rare = n_bad <= max(1, _RARE * (n_good + n_bad)) and n_good >= 3
             varied = len(good) > MANY and len(bad) <= max(_FEW_WORDS, _RARE * len(good))
             measured = noun == "date" or good.str.contains("[.,][0-9]").any()
-            if not (rare or varied or (measured and n_good > n_bad)):
+            if not (rare or varied or (measured and (n_good >= n_bad or len(good) > MANY))):
                 self.request.decide(
                     f"Column {column.name!r} is a category, since beside {noun}s it has "
                     f"{column.first(bad)} (--{noun} overrides).",

@@ -16,7 +16,7 @@ def open_parquet(path: Path, source: Source, request: Request) -> Opened:
         scan = scan.drop(cs.matches(r"^__index_level_\d+__$"))  # pandas' row labels
         names, rows = scan.collect_schema().names(), scan.select(pl.len()).collect().item()
     request.check_size(rows, len(names))
-    step = 4 * block_rows(len(names)) if request.streaming else max(rows, 1)
+    step = block_rows(len(names)) if request.streaming else max(rows, 1)
     return Opened(names, in_sequence(_frames(scan, rows, step)))
 
 

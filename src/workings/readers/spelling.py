@@ -46,7 +46,7 @@ DATE = "|".join(re.sub(r"\?P<\w+>", "?:", pattern) for pattern in DATES)
 
 _VALUE = re.compile(
     rf"[-+−(]?{CURRENCY}? ?-?(?:[0-9][0-9.,'\s]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s?"
-    rf"(?:[%)]|{CURRENCY})?$|{DATE}"
+    rf"(?:[-%)]|{CURRENCY})?$|{DATE}"
 )
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
 

@@ -20,7 +20,7 @@ from workings.readers.opened import Block, Opened, Request, parsing
 from workings.readers.source import Source, choose_part
 
 MAX_UNPACKED_BYTES = 2 << 30
-MAX_SHEET_CELLS = 50_000_000
+MAX_SHEET_CELLS = 30_000_000
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})([0-9]{1,10})"[^>/]*>')
 
 
