@@ -124,7 +124,7 @@ class OptimalTreeClassifier(TreeClassifier):
         plan = search.run(root, depth, plan)
 
         def divide(state: tuple[Node, Plan], _: Ints) -> Division[tuple[Node, Plan]] | None:
-            node, (_, ordering, cut, _) = state
+            node, ordering, cut = state[0], state[1].ordering, state[1].cut
             if ordering < 0:
                 return None
             return Division(columns[ordering], node.group[:, ordering] < cut, *search.sides(*state))

@@ -58,9 +58,9 @@ def subset(node: Node, keep: Bools) -> Node:
 def _filter(node: Node, keep: Bools, scratch: Ints, child: Node) -> None:
     renumbered, kept = scratch[0], scratch[1]
     size = 0
-    for row in range(len(keep)):
-        renumbered[row] = size
-        size += keep[row]
+    for i in range(len(keep)):
+        renumbered[i] = size
+        size += keep[i]
     for ordering in range(len(node.order)):
         size = 0
         for i in range(len(keep)):  # always writing is faster than a branch that cannot be guessed

@@ -44,7 +44,7 @@ def orderings(data: Training, weights: Ints, greedy: Tree) -> Orderings:
         else:
             restricted.append(column)
             by_level = [*_likely_groupings(level, data.labels, weights)]
-            for node in np.flatnonzero(greedy.feature == column):
+            for node in np.flatnonzero(greedy.feature == column).tolist():
                 right = greedy.branches(node)[1]
                 by_level.append(
                     np.where(np.isnan(levels), right.takes_gaps, np.isin(levels, right.levels))

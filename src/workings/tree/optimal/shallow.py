@@ -96,9 +96,9 @@ def _sweep(order: Ints, labels: Ints, least: int, lanes: Lanes) -> None:
     _, weights, passed, by_class, leaf, stump = lanes
     for lane in range(LANES):
         leaf[0, lane] = leaf[1, lane] = passed[0, lane] = 0
-    for label in range(len(by_class)):
+    for k in range(len(by_class)):
         for lane in range(LANES):
-            by_class[label, 0, lane] = by_class[label, 1, lane] = 0
+            by_class[k, 0, lane] = by_class[k, 1, lane] = 0
     for i in range(len(order)):
         row, starts = np.uint32(order[i] >> 1), order[i] & 1
         label = np.uint32(labels[row])
@@ -114,6 +114,6 @@ def _sweep(order: Ints, labels: Ints, least: int, lanes: Lanes) -> None:
             by_class[label, 1, lane] = max(by_class[label, 1, lane], left) + weight
             by_class[label, 0, lane] += weight
             leaf[0, lane] = max(so_far, by_class[label, 0, lane])
-    for label in range(len(by_class)):
+    for k in range(len(by_class)):
         for lane in range(LANES):
-            stump[lane] = max(stump[lane], by_class[label, 1, lane])
+            stump[lane] = max(stump[lane], by_class[k, 1, lane])

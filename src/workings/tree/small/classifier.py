@@ -14,6 +14,7 @@ from workings.tree.small.curve import (
     DOUBLING_GAIN,
     DOUBLING_SHARE,
     FEWEST_CASES,
+    LIKE_DOUBLING,
     SizeCurve,
     best_point,
     cross_validate,
@@ -89,8 +90,9 @@ class SmallTreeClassifier(TreeClassifier):
             text += "So few rows cannot be cross-validated, so the largest was kept. "
         else:
             text += (
-                f"The size was chosen by {N_FOLDS}-fold cross-validation: doubling the leaves had "
-                f"to gain {100 * DOUBLING_GAIN:g} points of accuracy, or {DOUBLING_SHARE:.0%} of "
+                f"The size was chosen by {N_FOLDS}-fold cross-validation: each doubling of the leaves, "
+                f"and each further {LIKE_DOUBLING} of them, had to gain "
+                f"{100 * DOUBLING_GAIN:g} points of accuracy, or {DOUBLING_SHARE:.0%} of "
                 "the lowest error if that is less. "
             )
         if self.max_leaf_nodes is not None:

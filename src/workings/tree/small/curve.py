@@ -15,6 +15,7 @@ from workings.tree.small.scan import tabulated_rows
 
 # Doubling the leaves must gain this much accuracy; or, if that is less, this share of the error.
 DOUBLING_GAIN, DOUBLING_SHARE = 0.006, 0.25
+LIKE_DOUBLING = 300  # and so must every further this many leaves
 FEWEST_CASES = 2 * N_FOLDS  # with fewer, the folds tell nothing and the tree is not pruned
 
 
@@ -58,7 +59,7 @@ def cross_validate(sample: Sample, categorical: Bools, n_classes: int) -> tuple[
 def best_point(curve: SizeCurve, n_cases: float, max_leaves: int | None) -> int:
     """The place on the curve that is best for its size, or else the last within the cap."""
     toll = min(DOUBLING_GAIN, DOUBLING_SHARE * (1 - curve.accuracy.max()))
-    merit = curve.accuracy - toll * np.log2(curve.leaves)
+    merit = curve.accuracy - toll * (np.log2(curve.leaves) + curve.leaves / LIKE_DOUBLING)
     best = int(merit.argmax()) if n_cases >= FEWEST_CASES else len(merit) - 1
     if max_leaves is None:
         return best

@@ -71,7 +71,7 @@ def grow(
         if rows.categorical[column]:  # a later category has overwritten its sides
             _scan(rows, entries, start, stop, total, base, s, column, column + 1)
         _record_test(rows.categorical[column], s, column, g, node)
-        middle = partition(entries, start, stop, s.spare, g, node)
+        middle = partition(entries, start, stop, s, g, node)
         nodes[node, CHILD], progress[N_NODES] = child, child + 2
         nodes[child, COLUMN] = nodes[child + 1, COLUMN] = column
         nodes[child, START], nodes[child, STOP] = start, middle
@@ -143,12 +143,12 @@ def branch(nodes: Ints, listed: Ints, node: int, rank: int) -> int:
 
 
 @lean_kernel
-def partition(entries: Ints, start: int, stop: int, spare: Ints, g: Growth, node: int) -> int:
+def partition(entries: Ints, start: int, stop: int, s: Scratch, g: Growth, node: int) -> int:
     """Put the node's left rows first in each column, in order; returns where the right begin.
 
     A column that is constant here is never scanned again, so it is left as it is.
     """
-    goes_right, parked = spare[: len(spare) // 2], spare[len(spare) // 2 :]
+    goes_right, parked = s.goes_right, s.spare
     middle = stop
     for entry in entries[g.nodes[node, COLUMN], start:stop]:
         goes_right[row_of(entry)] = side = branch(g.nodes, g.listed, node, entry >> 32)

@@ -44,17 +44,17 @@ from workings.tree.small.growth import (
 from workings.tree.small.menu import Menu
 from workings.tree.small.scan import NAT, SCORE, Rows, Scratch
 
-N_TWINS = 3
-# A rival column needs this share of the best score, unless it is within a few nats of it.
-RIVAL_SHARE, RIVAL_NATS = 0.6, 3
+N_TWINS = 4
+# A rival column needs no gain, since XOR shows none, but its charge may outweigh it only so far.
+RIVAL_NATS = 3
 # Trying more splits finds some that fit by luck. So a twin is handicapped by the share of the best
 # score that it lacks, times this many standard deviations of the node's count of errors.
 HANDICAP_DEVIATIONS = 0.4
 FEWEST_ERRORS = 2.5  # in a node that gets twins, counted in observations
 N_PRICES = 12
-# Work is rows times columns scanned. The search may add a multiple of the greedy tree's work: the
-# first on a small table, falling to the second once that multiple passes the third.
-MOST_EFFORT, LEAST_EFFORT, AMPLE_WORK = 25, 1.5, 25_000_000
+# Work is rows times columns scanned. The search may add AMPLE_CELLS / (the table's cells) times the
+# greedy tree's work, within these limits.
+LEAST_EFFORT, MOST_EFFORT, AMPLE_CELLS = 1.2, 40, 2_000_000
 _WORK_PER_CALL = 20_000_000
 
 
@@ -67,13 +67,13 @@ class Lookahead:
         lowest = max(0.4 * rows.weights[rows.weights > 0].min(), total / 25_000)
         self.prices = prices = np.geomspace(lowest, max(lowest, total / 4), N_PRICES)
         size = len(rows.labels) + 1
-        shapes = n_classes, n_classes, (len(entries), 3), (size, 5), (size, 2), 3, 2 * size
-        self.scratch = Scratch(*(np.empty(shape, np.int64) for shape in shapes))
+        shapes = n_classes, n_classes, (len(entries), 3), (size, 5), (size, 2), 3, size + n_classes
+        self.scratch = Scratch(*(np.empty(shape, np.int64) for shape in shapes), np.empty(size, np.uint8))
         self.growth = Growth(
             np.zeros((0, WIDTH), np.int64), np.zeros(0, np.int32), np.zeros(4, np.int64)
         )
         self.costs, self.picks = np.empty((0, len(prices))), np.empty((0, len(prices)), np.int32)
-        self._grow(entries, -1)
+        self._grow(entries, -1, lowest)
         self._search(entries)
 
     def menu(self, ranks: Ints, labels: Ints, weights: Ints) -> Menu:
@@ -96,12 +96,13 @@ class Lookahead:
 
     def _search(self, entries: Ints) -> None:
         progress, tickets = self.growth.progress, itertools.count()
-        greedy = progress[WORK]
-        allowance = greedy + min(MOST_EFFORT * greedy, max(LEAST_EFFORT * greedy, AMPLE_WORK))
+        effort = min(max(AMPLE_CELLS / entries.size, LEAST_EFFORT), MOST_EFFORT)
+        allowance, per_entry = progress[WORK] * (1 + effort), progress[WORK] / entries.size
         waiting = [(0, next(tickets), 0, entries, list(range(N_PRICES)))]
         while waiting and progress[WORK] < allowance:
             _, _, node, entries, wanted = heapq.heappop(waiting)
-            self._add_twins(node, entries, allowance)
+            # A twin is started only if it is likely to end within the allowance.
+            self._add_twins(node, entries, self.prices[wanted[0]], allowance - per_entry * entries.size)
             picks = self.picks[node].tolist()
             for split in sorted({picks[price] for price in wanted} - {AS_LEAF}):
                 prices = [price for price in wanted if picks[price] == split]
@@ -117,21 +118,21 @@ class Lookahead:
         if max(errors) < enough:
             return []
         parted = entries.copy()
-        middle = partition(parted, 0, len(parted.T), self.scratch.spare, self.growth, split)
+        middle = partition(parted, 0, len(parted.T), self.scratch, self.growth, split)
         parts = parted[:, :middle], parted[:, middle:]
         return [(first + s, errors[s], parts[s]) for s in (0, 1) if errors[s] >= enough]
 
-    def _add_twins(self, node: int, entries: Ints, allowance: float) -> None:
+    def _add_twins(self, node: int, entries: Ints, price: float, last_start: float) -> None:
         error, child, chosen = self.growth.nodes[node, [ERROR, CHILD, COLUMN]].tolist()
-        if not child:
+        if not child or self.growth.progress[WORK] > last_start:
             return
         scores, case = self._scores(entries, chosen), self.rows.case
         top, family = int(scores[chosen]), [node]
-        least = min(RIVAL_SHARE * top, top - RIVAL_NATS * NAT * case)
+        least = min(top, 0) - RIVAL_NATS * NAT * case
         for column in np.argsort(-scores, kind="stable")[1:N_TWINS].tolist():
-            if scores[column] < least or self.growth.progress[WORK] >= allowance:
+            if scores[column] < least or self.growth.progress[WORK] > last_start:
                 break
-            twin = self._grow(entries, column)
+            twin = self._grow(entries, column, price)
             lack = 1 - max(int(scores[column]), 0) / max(top, 1)
             handicap = lack * HANDICAP_DEVIATIONS * math.sqrt(error * case)
             self.growth.nodes[twin, HANDICAP] = round(handicap * COST_UNIT)
@@ -144,18 +145,22 @@ class Lookahead:
         """Every column's score: split one node, read what the scan left, and forget the node."""
         progress = self.growth.progress
         root, n_listed = self._plant(entries, varying), progress[N_LISTED]
-        self._advance(entries.copy(), -1, 1)
+        self._advance(entries.copy(), -1, 0, 1)
         self.growth.nodes[root : root + 3] = 0
         progress[N_DONE], progress[N_NODES], progress[N_LISTED] = root, root, n_listed
         return self.scratch.best[:, SCORE].copy()
 
-    def _grow(self, entries: Ints, column: int) -> int:
-        """Add a greedy tree whose first split is on `column`, or any for -1; return its root."""
+    def _grow(self, entries: Ints, column: int, price: float) -> int:
+        """Add a greedy tree that starts on `column`, or any for -1, and return its root.
+
+        A node with no more error than the `price` of a split is left as a leaf.
+        """
         root, entries = self._plant(entries, max(column, 0)), entries.copy()
         progress = self.growth.progress
         while progress[N_DONE] < progress[N_NODES]:
             threads.checkpoint()
-            self._advance(entries, column if progress[N_DONE] == root else -1, _WORK_PER_CALL)
+            forced = column if progress[N_DONE] == root else -1
+            self._advance(entries, forced, int(price), _WORK_PER_CALL)
         choose(self.growth.nodes, root, int(progress[N_NODES]), self.prices, self.costs, self.picks)
         return root
 
@@ -166,10 +171,10 @@ class Lookahead:
         self.growth.progress[N_NODES] += 1
         return root
 
-    def _advance(self, entries: Ints, forced: int, work: int) -> None:
+    def _advance(self, entries: Ints, forced: int, least_error: int, work: int) -> None:
         self._make_room(entries.shape[1])
         stop_at = int(self.growth.progress[WORK]) + work
-        grow(self.rows, entries, self.scratch, self.growth, forced, int(self.prices[0]), stop_at)
+        grow(self.rows, entries, self.scratch, self.growth, forced, least_error, stop_at)
 
     def _make_room(self, n_rows: int) -> None:
         nodes, listed, progress = self.growth

@@ -57,6 +57,7 @@ class Scratch(NamedTuple):
     pairs: Ints  # (rows, 2): class and weight, level after level
     trial: Ints  # of a grouping: xlogx summed over both sides; the left's weight and levels
     spare: Ints  # one number for each row or class
+    goes_right: Ints  # a byte for each row, so that it stays in the cache
 
 
 @inline
@@ -82,8 +83,8 @@ def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, c
     has_gaps = present < size
     best, at, gaps_left, best_weight = NO_SPLIT, 0, 0, 0
     for gaps_first in range(1 + has_gaps):
-        for label in range(len(s.left)):
-            s.left[label] = 0
+        for k in range(len(s.left)):
+            s.left[k] = 0
         sums, weight = base, 0
         # Negative positions are the gaps at the end. The last cut, if tried, is "missing or not".
         for i in range((present - size) * gaps_first, present - 1 + has_gaps - gaps_first):
