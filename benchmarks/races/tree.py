@@ -35,7 +35,7 @@ def fit(X, y, targets=None, xgboost=False, **settings):
 BOTH = {"fastest": 2.0, "scikit-learn": 20.0}
 WORKLOADS = {
     "200,000 × 20": lambda **kw: fit(*data.synthetic(200_000), BOTH, **kw),
-    "200,000 × 20, 26 classes": lambda **kw: fit(*data.synthetic(200_000, classes=26), **kw),
+    "26 classes": lambda **kw: fit(*data.synthetic(200_000, classes=26), **kw),
     "depth 6": lambda **kw: fit(*data.synthetic(200_000), xgboost=not kw, max_depth=6, **kw),
     "spam": lambda **kw: fit(*data.spam(), **kw),
     "Fashion-MNIST 10,000": lambda **kw: fit(*(part[:10_000] for part in data.fashion()), **kw),

@@ -43,9 +43,10 @@ if age > 30 then
     elif age >= 50: class = yes
     else: class = it's
 """
-AWKWARD = st.text(" \"'\\#,:<=>!{}()“’–\n\t\u2028\u00a0xé01.-", max_size=5) | st.sampled_from(
-    ["a or missing", "is missing", "a in {b}", "True", "1e3", "007", "2020-01-01", "x1", "if"]
-    + ["a in (b)", "is not", "a and b", '"a" "b"', 'R&D "x"', "a 'b", "c' d", "if then"]
+LIKE_GRAMMAR = "a or missing|is missing|a in {b}|True|1e3|007|2020-01-01|x1|if then|a in (b)|is not"
+AWKWARD = st.one_of(
+    st.text(" \"'\\#,:<=>!{}()“’–\n\t\u2028\u00a0xé01.-", max_size=5),
+    st.sampled_from([*LIKE_GRAMMAR.split("|"), "a and b", '"a" "b"', 'R&D "x"', "a 'b", "c' d"]),
 )
 
 

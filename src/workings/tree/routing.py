@@ -8,29 +8,43 @@ from numpy import uint64
 
 from workings import threads
 from workings.arrays import Floats, Ints
-from workings.jit import inline, kernel
+from workings.jit import inline, lean_kernel
 from workings.tree.structure import LEAF, STOP, Tree
 
 _ABREAST = 128  # rows that walk together; their values stay in the first-level cache
+_STEPS = 4
+_SHORT_ROW = 32  # columns
 _ROWS_PER_TASK = 1 << 14
 
 
 class Routes(NamedTuple):
-    """A tree as the routing kernel reads it."""
+    """A tree as the routing kernel reads it. A leaf is a split that leads back to itself."""
 
-    limit: Floats  # the first branch is x <= limit
-    links: Ints  # (nodes, 4): feature, first child, gap branch, unseen branch
+    limit: Floats  # the first branch is x <= limit; NaN for a category
+    feature: Ints
+    first_child: Ints
+    gap_branch: Ints
+    unseen_branch: Ints
     level_start: Ints
     levels: Ints
     level_branch: Ints
 
     @classmethod
     def of(cls, tree: Tree) -> "Routes":
+        leaf = tree.feature == LEAF
         with np.errstate(over="ignore"):
             below = np.nextafter(tree.threshold, -np.inf)
         limit = np.where(tree.strict & np.isfinite(tree.threshold), below, tree.threshold)
-        links = np.stack([tree.feature, tree.first_child, tree.gap_branch, tree.unseen_branch], 1)
-        return cls(limit, links, tree.level_start, tree.levels, tree.level_branch)
+        return cls(
+            np.where(leaf, np.inf, limit),
+            np.where(leaf, 0, tree.feature),
+            np.where(leaf, np.arange(tree.n_nodes, dtype=np.int32), tree.first_child),
+            np.where(leaf, STOP, tree.gap_branch),
+            tree.unseen_branch,
+            tree.level_start,
+            tree.levels,
+            tree.level_branch,
+        )
 
 
 # Kept for as long as the tree lives, so that predicting one row costs little.
@@ -40,15 +54,18 @@ _routes: WeakKeyDictionary[Tree, Routes] = WeakKeyDictionary()
 def route(tree: Tree, values: Floats) -> Ints:
     """The node at which each encoded row ends: a leaf, or a split with no branch for its value."""
     routes = _routes.get(tree) or _routes.setdefault(tree, Routes.of(tree))
-    ends = np.zeros(len(values), dtype=np.int64)
-    if routes.links[0, 0] == LEAF:
-        return ends
+    if tree.n_nodes == 1:
+        return np.zeros(len(values), dtype=np.int64)
+    ends = np.empty(len(values), dtype=np.int64)
     cells, steps = flatten(values)
+
+    def walk(span: tuple[int, int]) -> None:
+        _walk(routes, cells, steps, span, ends, np.empty((3, _ABREAST), np.int64))
+
     if len(values) <= _ROWS_PER_TASK:
-        _walk(routes, cells, steps, (0, len(values)), ends)
+        walk((0, len(values)))
     else:
-        spans = threads.spans(len(values), _ROWS_PER_TASK)
-        threads.run(lambda span: _walk(routes, cells, steps, span, ends), spans)
+        threads.run(walk, threads.spans(len(values), _ROWS_PER_TASK))
     return ends
 
 
@@ -65,45 +82,61 @@ def flatten(values: Floats) -> tuple[Floats, tuple[int, int]]:
     return cells, (1, len(values)) if by_column else (values.shape[1], 1)
 
 
-@kernel
+@lean_kernel
 def _walk(
-    routes: Routes, cells: Floats, steps: tuple[int, int], span: tuple[int, int], ends: Ints
-) -> None:
+    routes: Routes,
+    cells: Floats,
+    steps: tuple[int, int],
+    span: tuple[int, int],
+    ends: Ints,
+    walking: Ints,
+) -> float:
     """For each row: ``while node is a split: node = the child that the row's value picks``.
 
     One row's steps each wait for the last, and its turns cannot be predicted. So a block of rows
     takes one step each in turn, with no jump on the outcome, and the processor overlaps them.
-    Unsigned indices spare the test for a negative one.
+    Every few steps, the rows that have stopped moving leave the block. Unsigned indices spare the
+    test for a negative one.
+
+    Short rows are first read straight through, which brings them into the cache much faster than
+    the walk would. The sum of what was read is returned only so that the reading is not skipped.
     """
-    limit, links = routes.limit, routes.links
-    walking = np.empty(_ABREAST, np.int64)
+    limit, feature, first_child = routes.limit, routes.feature, routes.first_child
+    rows, offsets, nodes, read = walking[0], walking[1], walking[2], 0.0
     for start in range(span[0], span[1], _ABREAST):
         count = min(_ABREAST, span[1] - start)
+        if steps[1] == 1 and steps[0] <= _SHORT_ROW:
+            for cell in range(start * steps[0], (start + count) * steps[0], 8):
+                read += cells[uint64(cell)]
         for i in range(count):
-            walking[i] = start + i
+            rows[i], offsets[i] = start + i, (start + i) * steps[0]
+            nodes[i] = ends[uint64(start + i)] = 0
         while count:
+            for _ in range(_STEPS):
+                for i in range(count):
+                    node = uint64(nodes[i])
+                    value = cells[uint64(offsets[i] + feature[node] * steps[1])]
+                    if np.isnan(value) | np.isnan(limit[node]):
+                        branch = _listed_branch(routes, nodes[i], value)
+                        if branch != STOP:
+                            nodes[i] = first_child[node] + branch
+                    else:
+                        nodes[i] = first_child[node] + (value > limit[node])
             kept = 0
             for i in range(count):
-                row = walking[uint64(i)]
-                node = uint64(ends[uint64(row)])
-                value = cells[uint64(row * steps[0] + links[node, 0] * steps[1])]
-                branch = int(value > limit[node])
-                if np.isnan(value) or np.isnan(limit[node]):
-                    branch = _listed_branch(routes, np.int64(node), value)
-                    if branch == STOP:
-                        continue
-                child = links[node, 1] + branch
-                ends[uint64(row)] = child
-                walking[uint64(kept)] = row
-                kept += links[uint64(child), 0] != LEAF
+                row, at, to = rows[i], nodes[i], uint64(kept)
+                kept += (at != ends[uint64(row)]) & (first_child[uint64(at)] != at)
+                ends[uint64(row)] = nodes[to] = at
+                rows[to], offsets[to] = row, offsets[i]
             count = kept
+    return read
 
 
 @inline
 def _listed_branch(routes: Routes, node: int, value: float) -> int:
     """The branch for a gap or a level."""
     if np.isnan(value):
-        return routes.links[node, 2]
+        return routes.gap_branch[node]
     low, high = routes.level_start[node], routes.level_start[node + 1]
     while low < high:
         middle = (low + high) >> 1
@@ -113,4 +146,4 @@ def _listed_branch(routes: Routes, node: int, value: float) -> int:
             low = middle + 1
         else:
             high = middle
-    return routes.links[node, 3]
+    return routes.unseen_branch[node]

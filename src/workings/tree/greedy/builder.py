@@ -25,8 +25,9 @@ _LONGEST_TASK = 1 << 22  # so that Ctrl-C is prompt
 
 
 class _Grown(NamedTuple):
-    """What the tree keeps of a level."""
+    """What the tree keeps of a level. Most class counts are 0, and those are not stored."""
 
+    counted: Bools
     counts: Floats
     n_rows: Ints
     column: Ints
@@ -34,6 +35,11 @@ class _Grown(NamedTuple):
     gap_branch: Ints
     between: Floats
     levels: Ints  # (node in the level, level of the category, branch)
+
+    @classmethod
+    def of(cls, level: Level, splits: Splits, levels: Ints) -> "_Grown":
+        counted = level.counts > 0
+        return cls(counted, level.counts[counted], level.n_rows, *splits, levels)
 
 
 def grow(data: Training, rules: SplitRules, limits: Limits) -> Tree:
@@ -85,11 +91,11 @@ class _Builder:
             is_open = (level.n_present > 1) & (level.n_rows >= fewest) & wanted
             splits = _no_splits(size)
             if depth >= limits.max_depth or not len(nodes := is_open.nonzero()[0]):
-                yield _Grown(level.counts, level.n_rows, *splits, NO_LEVELS)
+                yield _Grown.of(level, splits, NO_LEVELS)
                 return
             frontier = self._search(level, nodes, is_open, descent if depth else None, bounds)
             levels = self.splitter.decide(level, frontier, splits, self.branch)
-            yield _Grown(level.counts, level.n_rows, *splits, levels)
+            yield _Grown.of(level, splits, levels)
             descent = Descent.of(frontier.bounds, splits.n_children[nodes], self.branch)
             if not (size := int(descent.n_children.sum())):
                 return
@@ -163,13 +169,15 @@ def _no_splits(size: int) -> Splits:
 
 def _assemble(grown: list[_Grown], data: Training, rules: SplitRules) -> Tree:
     whole = _Grown(*(np.concatenate(parts) for parts in zip(*grown, strict=True)))
+    counts = np.zeros(whole.counted.shape)
+    counts[whole.counted] = whole.counts
     starts = np.cumsum([0] + [len(level.n_rows) for level in grown[:-1]])
     owners = whole.levels[:, 0] + starts.repeat([len(level.levels) for level in grown])
     strict, observed = rules.equal_goes == "right", rules.thresholds == "observed"
     threshold = place(whole.between[:, 0], whole.between[:, 1], observed, strict)
     first_child = first_children(whole.n_children)
     # What training did not show follows the heavier branch, or stops at a multiway split.
-    weight = np.append(whole.counts.sum(axis=1), 0.0)
+    weight = np.append(counts.sum(axis=1), 0.0)
     heavier = (weight[first_child + 1] > weight[first_child] * (1 + SLACK)).astype(np.int32)
     split, ordered = whole.column != LEAF, ~np.isnan(threshold)
     default = np.where(ordered if _is_multiway(data, rules) else split, heavier, STOP)
@@ -184,6 +192,6 @@ def _assemble(grown: list[_Grown], data: Training, rules: SplitRules) -> Tree:
         level_start=owners.searchsorted(np.arange(len(threshold) + 1)),
         levels=whole.levels[:, 1].copy(),
         level_branch=whole.levels[:, 2].copy(),
-        counts=whole.counts,
+        counts=counts,
         n_rows=whole.n_rows,
     )
