@@ -101,4 +101,5 @@ def _check_foreign(step: Any, arrays: tuple[str, ...]) -> None:
         kinds = "fiubO" if name == "statistics_" else "f"
         fits = unused or (part.shape == (width,) and part.dtype.kind in kinds)
         require(fits, "a step's figures do not match its columns")
+    require(np.all(getattr(step, "scale_", None) != 0), "a step's scale is zero")
     require(len(getattr(step, "feature_names_in_", range(width))) == width, "names are missing")

@@ -69,8 +69,9 @@ class Splitter:
         if frame is None and (frame := self._parse(data, self.as_text)) is None:
             return None
         words = [cells for cells in frame if cells.dtype == pl.String] if quoted else []
-        if any(cells.str.contains(dialect.quote, literal=True).any() for cells in words):
-            return None  # only the csv module is trusted with a quote inside a value
+        inner = any(cells.str.contains(dialect.quote, literal=True).any() for cells in words)
+        if inner and not _quoted_by_the_book(data, dialect):
+            return None  # only the csv module is trusted with a stray quote
         if frame.to_series(-1).has_nulls() and not self._all_full(data, frame, words):
             return None
         heights = np.ones(len(frame), np.int64)
@@ -127,6 +128,12 @@ class Splitter:
                     numbers.append(plain_numbers(cells, mark))
         parsed = [column for column in numbers if column is not None]
         return frame.with_columns(parsed) if parsed else frame
+
+
+def _quoted_by_the_book(data: bytes, dialect: Dialect) -> bool:
+    quote, ends = dialect.quote, f"\\x{ord(dialect.delimiter):02x}\n"
+    cell = f"(?:{quote}(?:[^{quote}]|{quote}{quote})*{quote}|[^{quote}{ends}]*)"
+    return pl.Series([data.decode()]).str.contains(f"^{cell}(?:[{ends}]{cell})*$").item()
 
 
 def _has_leading_zero(data: bytes, dialect: Dialect) -> bool:
