@@ -1,14 +1,15 @@
 """Each command as a whole process, beside the shortest pandas and scikit-learn script for it."""
 
-import os
 import subprocess
 import sys
+from contextlib import chdir
 from functools import partial
 from typing import NamedTuple
 
 import joblib
 
 from benchmarks.harness import Race
+from benchmarks.races.commands import peak_megabytes
 from benchmarks.survey import COSTLY, JOBS, USUAL
 from benchmarks.survey.functions import FOLDER
 from benchmarks.survey.models import PAIRS
@@ -42,15 +43,18 @@ COMMANDS = {
 
 
 class Finished(NamedTuple):
+    words: list[str]
     status: int
-    child_megabytes: float
+
+    @property
+    def child_megabytes(self) -> float:
+        with chdir(FOLDER):
+            return peak_megabytes(*self.words)
 
 
 def python(*arguments: str) -> Finished:
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, *arguments], cwd=FOLDER, **quiet)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    return Finished(process.returncode, usage.ru_maxrss / 1024)
+    words = [sys.executable, *arguments]
+    return Finished(words, subprocess.run(words, cwd=FOLDER, capture_output=True).returncode)
 
 
 def command(line: str, rows: int) -> Race:
