@@ -90,8 +90,8 @@ class SmallTreeClassifier(TreeClassifier):
             text += "So few rows cannot be cross-validated, so the largest was kept. "
         else:
             text += (
-                f"The size was chosen by {N_FOLDS}-fold cross-validation: each doubling of the leaves, "
-                f"and each further {LIKE_DOUBLING} of them, had to gain "
+                f"The size was chosen by {N_FOLDS}-fold cross-validation: each doubling of the "
+                f"leaves, and each further {LIKE_DOUBLING} of them, had to gain "
                 f"{100 * DOUBLING_GAIN:g} points of accuracy, or {DOUBLING_SHARE:.0%} of "
                 "the lowest error if that is less. "
             )

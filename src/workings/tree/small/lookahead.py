@@ -68,7 +68,9 @@ class Lookahead:
         self.prices = prices = np.geomspace(lowest, max(lowest, total / 4), N_PRICES)
         size = len(rows.labels) + 1
         shapes = n_classes, n_classes, (len(entries), 3), (size, 5), (size, 2), 3, size + n_classes
-        self.scratch = Scratch(*(np.empty(shape, np.int64) for shape in shapes), np.empty(size, np.uint8))
+        self.scratch = Scratch(
+            *(np.empty(shape, np.int64) for shape in shapes), np.empty(size, np.uint8)
+        )
         self.growth = Growth(
             np.zeros((0, WIDTH), np.int64), np.zeros(0, np.int32), np.zeros(4, np.int64)
         )
@@ -102,7 +104,9 @@ class Lookahead:
         while waiting and progress[WORK] < allowance:
             _, _, node, entries, wanted = heapq.heappop(waiting)
             # A twin is started only if it is likely to end within the allowance.
-            self._add_twins(node, entries, self.prices[wanted[0]], allowance - per_entry * entries.size)
+            self._add_twins(
+                node, entries, self.prices[wanted[0]], allowance - per_entry * entries.size
+            )
             picks = self.picks[node].tolist()
             for split in sorted({picks[price] for price in wanted} - {AS_LEAF}):
                 prices = [price for price in wanted if picks[price] == split]

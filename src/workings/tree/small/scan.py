@@ -81,6 +81,8 @@ def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, c
     while entries[present - 1] >> 32 == GAP:
         present -= 1
     has_gaps = present < size
+    reach = (entries[present - 1] >> 32) - (entries[0] >> 32)
+    few_cuts = reach * len(s.left) < size  # then summing afresh at each cut is less work
     best, at, gaps_left, best_weight = NO_SPLIT, 0, 0, 0
     for gaps_first in range(1 + has_gaps):
         for k in range(len(s.left)):
@@ -91,18 +93,24 @@ def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, c
             row = row_of(entries[i])
             label, moved = np.uint32(rows.labels[row]), rows.weights[row]
             left = s.left[label]
-            right, s.left[label] = s.totals[label] - left, left + moved
-            sums += _at(rows.xlogx, left + moved) - _at(rows.xlogx, left)
-            sums += _at(rows.xlogx, right - moved) - _at(rows.xlogx, right)
-            weight += moved
+            s.left[label], weight = left + moved, weight + moved
+            if not few_cuts:
+                right = s.totals[label] - left
+                sums += _at(rows.xlogx, left + moved) - _at(rows.xlogx, left)
+                sums += _at(rows.xlogx, right - moved) - _at(rows.xlogx, right)
             margin = (entries[i + 1] >> 32) - (entries[i] >> 32)
             if margin > 0:
+                if few_cuts:
+                    sums = 0
+                    for k in range(len(s.left)):
+                        sums += _at(rows.xlogx, s.left[k])
+                        sums += _at(rows.xlogx, s.totals[k] - s.left[k])
                 score = sums - _at(rows.xlogx, weight) - _at(rows.xlogx, total - weight)
                 score += _at(rows.cut_charge, margin if i < present - 1 else 1)
                 if score > best:
                     best, at, gaps_left, best_weight = score, i, gaps_first, weight
     low, high = entries[at] >> 32, entries[at + 1] >> 32
-    choices = ((entries[present - 1] >> 32) - (entries[0] >> 32)) * (1 + has_gaps) + has_gaps
+    choices = reach * (1 + has_gaps) + has_gaps
     s.best[column, SCORE] = best - base + rows.xlogx[total] - rows.cut_charge[choices]
     s.best[column, CUT] = (low + high) // 2
     s.best[column, BRANCH] = 1 - gaps_left if has_gaps else 2 * best_weight < total
