@@ -10,6 +10,7 @@ from benchmarks.harness import Race, race
 ROWS = 200_000
 MODELS = {
     "tree": lambda: wk.DecisionTreeClassifier(),
+    "tree of depth 10": lambda: wk.DecisionTreeClassifier(max_depth=10),
     "tree of depth 6": lambda: wk.DecisionTreeClassifier(max_depth=6),
     "tree of depth 1": lambda: wk.DecisionTreeClassifier(max_depth=1),
     "small tree": lambda: wk.SmallTreeClassifier(),

@@ -1,12 +1,13 @@
 """The candidate splits at a node and those that tie for best, from the fit's own searches."""
 
 from collections.abc import Iterable
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from workings import impurity, threads
-from workings.arrays import Ints
+from workings.arrays import Floats, Ints
 from workings.encoding import Table, Training
 from workings.impurity import Candidates, SplitRules
 from workings.impurity.measures import rounding
@@ -19,6 +20,7 @@ from workings.worked.tree.partition import Split
 # Beyond this many cells the compiled search finds each column's best, and beyond this many rows
 # no column is tabled in full.
 _TABLED_CELLS, _TABLED_ROWS = 60_000, 20_000
+_STRIP = 5  # columns read together
 _ALL_UP_TO, _BEST_COLUMNS, _TIES = 24, 10, 12
 
 
@@ -66,20 +68,30 @@ def _ties(found: list[Candidates], strict: bool, scoring: Scoring) -> tuple[list
     return [Split.among(found[t], i, strict) for t, i in best[: scoring.limit(_TIES)]], len(best)
 
 
+def _strip(values: Floats, rows: Ints, first: int, last: int) -> Floats:
+    """``values[rows, first:last].T``, copied in blocks so that each row is fetched only once."""
+    strip, every = np.empty((last - first, len(rows))), len(rows) == len(values)
+    for block in (slice(*span) for span in threads.spans(len(rows), 4096)):
+        strip[:, block] = values[block if every else rows[block], first:last].T
+    return strip
+
+
 def _between_columns(data: Training, rows: Ints, rules: SplitRules, scoring: Scoring) -> Contest:
     """Grow a tree of one split on each column alone."""
     schema, labels = data.table.schema, data.labels[rows]
     weights = None if data.sample_weight is None else data.sample_weight[rows]
-    chosen = slice(None) if len(rows) == len(data.labels) else rows
 
-    def best_of(j: int) -> Split | None:
-        alone = Table(schema.select([j]), np.array(data.table.values[chosen, j])[:, None])
+    def best_of(j: int, values: Floats) -> Split | None:
+        alone = Table(schema.select([j]), values[:, None])
         node = Training(alone, data.classes, labels, weights, data.class_weight, rows)
         stump = grow(node, rules, Limits(max_depth=1))
         gaps = bool(np.isnan(alone.values).any())
         return Split.at(stump, 0, alone.schema.columns, gaps) if stump.n_nodes > 1 else None
 
-    found = threads.run(best_of, range(len(schema)))
+    def bests_of(span: tuple[int, int]) -> list[Split | None]:
+        return list(map(best_of, range(*span), _strip(data.table.values, rows, *span)))
+
+    found = chain.from_iterable(threads.run(bests_of, threads.spans(len(schema), _STRIP)))
     bests = {j: split for j, split in enumerate(found) if split is not None}
     if not bests:
         return Contest([], 0, False, [], 0)

@@ -23,7 +23,7 @@ from workings.worked.wording import counted, left_out, listed
 _WHOLE_UP_TO, _CLASSROOM_ROWS = 40, 200  # a tree of so few nodes and rows is worked out whole
 _TOP = 15  # the most nodes worked out in a larger tree
 _LARGE = 1_000_000  # cells; each level then costs about as much as a fit
-_DEEP = 6  # from this depth, a fit costs enough to pay for a second level
+_DEEP = 10  # from this depth, a fit costs enough to pay for a second level
 _LISTED_NODES = 80
 
 

@@ -1,6 +1,6 @@
 """The workings at one node: its rows, the contest for its split, and why it is or is not a leaf."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.base import clone
 
 from workings import impurity
-from workings.arrays import Floats, Ints
+from workings.arrays import Bools, Floats, Ints
 from workings.document import Block, Heading, Paragraph, Strong, notation
 from workings.document.formulas import plain
 from workings.tree.pruning import critical_alphas, decreases
@@ -89,6 +89,7 @@ class Nodes:
 
     fit: Fit
     scoring: Scoring
+    _known_gaps: dict[int, Bools] = field(default_factory=dict)
 
     @property
     def tree(self) -> Tree:
@@ -108,10 +109,14 @@ class Nodes:
         parent = int(self.tree.parent[node])
         j, branch = self.tree.feature[parent], node - self.tree.first_child[parent]
         column = self.fit.model.schema_.columns[j]
-        return plain(branch_term(self.tree.branches(parent)[branch], column, self._has_gaps(j)))
+        return plain(
+            branch_term(self.tree.branches(parent)[branch], column, bool(self._gaps(j).any()))
+        )
 
-    def _has_gaps(self, j: int, rows: Ints | slice = slice(None)) -> bool:
-        return bool(np.isnan(self.fit.data.table.values[rows, j]).any())
+    def _gaps(self, j: int) -> Bools:
+        if j not in self._known_gaps:
+            self._known_gaps[j] = np.isnan(self.fit.data.table.values[:, j])
+        return self._known_gaps[j]
 
     def section(self, node: int, rows: Ints) -> list[Block]:
         tree = self.tree
@@ -121,7 +126,7 @@ class Nodes:
         stop = Stop(self.fit.model.stop_reasons_[node]) if self.greedy else None
         split = None
         if tree.feature[node] != LEAF:
-            gaps = self._has_gaps(tree.feature[node], rows)
+            gaps = bool(self._gaps(tree.feature[node])[rows].any())
             split = Split.at(tree, node, self.fit.model.schema_.columns, gaps)
         if stop is not None and self.is_searched(node):
             contest = hold(self.fit.data, rows, self.fit.model._rules(self.fit.data), self.scoring)
@@ -148,7 +153,7 @@ class Nodes:
         children = self.tree.children(node)
         text = f"The branches lead to nodes {listed(children)}."
         gaps = self.tree.gap_branch[node]
-        if not split.gaps and self._has_gaps(self.tree.feature[node]):
+        if not split.gaps and self._gaps(self.tree.feature[node]).any():
             way = "stops here" if gaps == STOP else f"follows the larger, to node {children[gaps]}"
             text += f" No row here has a gap in {split.column.name}; a new one that does {way}."
         return Paragraph(text)
