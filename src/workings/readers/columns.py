@@ -41,6 +41,7 @@ class Converter:
             for name in resolve(getattr(options, kind), opened.names):
                 if (other := self.kinds.setdefault(name, kind)) != kind:
                     raise SettingError(f"Column {name!r} cannot be both a {other} and a {kind}.")
+        self._distinct: dict[str, pl.Series] = {}  # of the text columns of the current block
         self.missing = [*options.missing, *(layout.missing if layout else ())]
         loosely = (options.case or (layout and layout.case)) != "keep"
         self.levels = {
@@ -51,6 +52,8 @@ class Converter:
 
     def convert(self, block: Block) -> pl.DataFrame:
         done = self._whole_numbers(block.frame)
+        text = [c for c in block.frame if c.dtype == pl.String and c.name not in done]
+        self._distinct = _distinct_values(text)
         for may_wait in (True, False):
             for cells in block.frame:
                 if cells.name not in done:
@@ -110,7 +113,8 @@ class Converter:
             text = categories.composed(text.str.strip_chars(_PADDING))
             return with_gaps(text, text.is_in(gaps))
 
-        distinct = cells.unique().drop_nulls()
+        distinct = self._distinct.get(cells.name)
+        distinct = cells.unique().drop_nulls() if distinct is None else distinct
         if (tidied := tidy(distinct)).equals(distinct):
             return cells, distinct
         return tidy(cells), tidied.unique().drop_nulls()
@@ -120,6 +124,12 @@ class Converter:
             return cells
         codes = pl.Series(self.missing).cast(pl.Float64, strict=False).drop_nulls().to_list()
         return with_gaps(cells, cells.cast(pl.Float64).is_in(codes))
+
+
+def _distinct_values(columns: list[pl.Series]) -> dict[str, pl.Series]:
+    """For all columns in one step, which polars spreads over its threads."""
+    lists = pl.DataFrame(columns).select(pl.all().unique().drop_nulls().implode())
+    return {cells.name: cells[0] for cells in lists}
 
 
 def with_gaps(cells: pl.Series, gaps: pl.Series) -> pl.Series:

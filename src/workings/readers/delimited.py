@@ -16,7 +16,7 @@ from workings.readers.spelling import GAPS, proven_mark
 from workings.readers.splitting import Numeric, Splitter, count
 
 _WHOLE = re.compile("-?(?:0|[1-9][0-9]{0,14})")
-BLOCK_BYTES = 1 << 23
+BLOCK_BYTES = 1 << 22
 _HEAD_BYTES = 1 << 16
 _LONGEST_QUOTE = 1 << 20
 
@@ -42,9 +42,7 @@ def open_delimited(stream: IO[bytes], request: Request) -> Opened:
     body = data.split(b"\n", heading.body[0].line - skip - 1)[-1]
     return Opened(
         heading.names,
-        tidy(
-            map(splitter.split, _stretches(stream, body, dialect.quote)), heading, request, "line"
-        ),
+        tidy(splitter.split(_stretches(stream, body, dialect.quote)), heading, request, "line"),
         named=heading.named,
         declared=False,
         place="line",

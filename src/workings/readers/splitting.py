@@ -4,7 +4,9 @@ Python's `csv` module defines how a line is split. A stretch that is regular, as
 goes to polars instead, which gives the same cells and parses bare numbers as it goes.
 """
 
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,6 +20,8 @@ from workings.readers.numbers import plain_numbers, zero_padded
 from workings.readers.opened import Block, Request
 from workings.readers.options import Mark
 
+_Parsed = tuple[pl.DataFrame, Ints]  # the rows, and the number of lines that each takes
+_AHEAD = 2
 _SCAN_BYTES = 1 << 17  # small enough for the temporaries to stay in the cache
 
 
@@ -38,10 +42,26 @@ class Splitter:
         self.line = heading.body[0].line
         self.as_text: dict[str, Any] = dict.fromkeys(heading.names, pl.String)
 
-    def split(self, data: bytes) -> Cut:
-        if self.dialect.separator == " ":
-            data = self.dialect.delimited(data.decode()).encode()
-        block, ragged = self._split_regular(data) or self._split_any(data.decode())
+    def split(self, stretches: Iterable[bytes]) -> Iterator[Cut]:
+        """Stretches are parsed a few ahead, so that polars works while the next is being read."""
+        with ThreadPoolExecutor(_AHEAD) as pool:
+            waiting: deque[tuple[bytes, Future[_Parsed | None]]] = deque()
+            for data in stretches:
+                if self.dialect.separator == " ":
+                    data = self.dialect.delimited(data.decode()).encode()
+                waiting.append((data, pool.submit(self._split_regular, data)))
+                if len(waiting) > _AHEAD:
+                    yield self._finish(*waiting.popleft())
+            while waiting:
+                yield self._finish(*waiting.popleft())
+
+    def _finish(self, data: bytes, attempt: Future[_Parsed | None]) -> Cut:
+        if (parsed := attempt.result()) is None:
+            block, ragged = self._split_any(data.decode())
+        else:
+            frame, heights = parsed
+            block, ragged = Block(frame, self.line + np.cumsum(heights) - heights), {}
+            self.line += int(heights.sum())
         frame, lines = without_blanks(block, self.request)
         return Cut(Block(self._with_numbers(frame), lines), ragged)
 
@@ -60,7 +80,7 @@ class Splitter:
         columns = dict(zip(self.as_text, zip(*rows, strict=True), strict=True))
         return Cut(Block(pl.DataFrame(columns, schema=self.as_text), np.array(lines)), ragged)
 
-    def _split_regular(self, data: bytes) -> Cut | None:
+    def _split_regular(self, data: bytes) -> _Parsed | None:
         dialect = self.dialect
         quoted = ord(dialect.quote) in data
         if dialect.escape or (quoted and f"{dialect.delimiter} {dialect.quote}".encode() in data):
@@ -77,9 +97,7 @@ class Splitter:
         heights = np.ones(len(frame), np.int64)
         if words and count(data, "\n") + (not data.endswith(b"\n")) != len(frame):
             heights += sum(_occurrences(cells, "\n") for cells in words)
-        lines = self.line + np.cumsum(heights) - heights
-        self.line += int(heights.sum())
-        return Cut(Block(frame, lines), {})
+        return frame, heights
 
     def _parse_numbers(self, data: bytes) -> pl.DataFrame | None:
         marks, gap_words = self.numeric
