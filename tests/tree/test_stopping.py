@@ -48,11 +48,13 @@ def test_settings_mean_what_they_do_in_scikit_learn(tie_free, criterion, setting
 
 def test_the_pruning_path_is_scikit_learns(tie_free):
     ours, theirs = (
-        kind(min_samples_leaf=15, ccp_alpha=0.5).cost_complexity_pruning_path(*tie_free)
-        for kind in (DecisionTreeClassifier, peer.DecisionTreeClassifier)
+        model.set_params(min_samples_leaf=15, ccp_alpha=0.5).cost_complexity_pruning_path(*tie_free)
+        for model in (DecisionTreeClassifier(), peer.DecisionTreeClassifier(random_state=0))
     )
-    np.testing.assert_allclose(ours.ccp_alphas, theirs.ccp_alphas)
-    np.testing.assert_allclose(ours.impurities, theirs.impurities)
+    # Rounding sometimes makes the peer split a pure node, which adds an alpha of nearly 0.
+    real = np.append(True, theirs.ccp_alphas[1:] > 1e-12)
+    np.testing.assert_allclose(ours.ccp_alphas, theirs.ccp_alphas[real])
+    np.testing.assert_allclose(ours.impurities, theirs.impurities[real])
 
 
 @given(tables(), st.sampled_from(["binary", "multiway"]))
