@@ -101,5 +101,11 @@ def _check_foreign(step: Any, arrays: tuple[str, ...]) -> None:
         kinds = "fiubO" if name == "statistics_" else "f"
         fits = unused or (part.shape == (width,) and part.dtype.kind in kinds)
         require(fits, "a step's figures do not match its columns")
+    if "statistics_" in arrays:
+        dtypes = (step._fit_dtype, step._fill_dtype)
+        require(all(isinstance(dtype, np.dtype) for dtype in dtypes), "a step has no data type")
+        require(step.indicator_ is None and not step.add_indicator, "a step has an indicator")
+    output = getattr(step, "_sklearn_output_config", {}).get("transform", "default")
+    require(output in ("default", "pandas", "polars"), "a step's kind of output is unknown")
     require(np.all(getattr(step, "scale_", None) != 0), "a step's scale is zero")
     require(len(getattr(step, "feature_names_in_", range(width))) == width, "names are missing")
