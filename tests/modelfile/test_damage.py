@@ -88,6 +88,8 @@ JUNK = [None, True, -1, 0, 10**30, 0.5, "", "x", [], [0], {}, {"type": "array", 
 def places(value):
     keys = value if isinstance(value, dict) else range(len(value))
     for key in keys:
+        if key == "missing_values":  # any value makes a sound imputer, which may then refuse NaN
+            continue
         yield value, key
         if isinstance(value[key], dict | list):
             yield from places(value[key])

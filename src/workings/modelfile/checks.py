@@ -108,4 +108,5 @@ def _check_foreign(step: Any, arrays: tuple[str, ...]) -> None:
     output = getattr(step, "_sklearn_output_config", {}).get("transform", "default")
     require(output in ("default", "pandas", "polars"), "a step's kind of output is unknown")
     require(np.all(getattr(step, "scale_", None) != 0), "a step's scale is zero")
-    require(len(getattr(step, "feature_names_in_", range(width))) == width, "names are missing")
+    if (names := getattr(step, "feature_names_in_", None)) is not None:
+        require([type(name) for name in names] == [str] * width, "a step's names are not text")

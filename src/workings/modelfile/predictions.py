@@ -34,7 +34,7 @@ def predict_file(
                 results = [labels[shares.argmax(axis=1)], *map(pl.Series, names, shares.T)]
             else:
                 results = [labels[_positions(model, batch.X)]]
-        except DataError as error:
+        except ValueError as error:  # scikit-learn's steps refuse rows in their own words
             where = f"Counting rows from {batch.start}: " if number else ""
             raise DataError(f"{where}{error}") from None
         taken = {column.name for column in results}
