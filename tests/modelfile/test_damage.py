@@ -88,8 +88,6 @@ JUNK = [None, True, -1, 0, 10**30, 0.5, "", "x", [], [0], {}, {"type": "array", 
 def places(value):
     keys = value if isinstance(value, dict) else range(len(value))
     for key in keys:
-        if key == "missing_values":  # any value makes a sound imputer, which may then refuse NaN
-            continue
         yield value, key
         if isinstance(value[key], dict | list):
             yield from places(value[key])
@@ -115,11 +113,17 @@ def mutated(parts, rng):
 @pytest.mark.parametrize("name", MODELS)
 def test_seeded_changes_to_the_parts(name, tmp_path):
     rng, parts, refused = random.Random(name), members(FIXTURES / f"{name}.wk"), 0
+    # A sound model may refuse these rows, as when a column was renamed; scikit-learn's steps do so
+    # in their own words.
+    refusal = ValueError if name == "scikit-learn-steps" else wk.WorkingsError
     for _ in range(150):
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             try:
-                answers(name, wk.load(packed(mutated(parts, rng), tmp_path / "m.wk")))
-            except wk.WorkingsError:
+                model = wk.load(packed(mutated(parts, rng), tmp_path / "m.wk"))
+            except wk.ModelFileError:
                 refused += 1
+                continue
+            with contextlib.suppress(refusal):
+                answers(name, model)
     assert 30 < refused < 150
