@@ -68,9 +68,8 @@ class Lookahead:
         self.prices = prices = np.geomspace(lowest, max(lowest, total / 4), N_PRICES)
         size = len(rows.labels) + 1
         shapes = n_classes, n_classes, (len(entries), 3), (size, 5), (size, 2), 3, size + n_classes
-        self.scratch = Scratch(
-            *(np.empty(shape, np.int64) for shape in shapes), np.empty(size, np.uint8)
-        )
+        numbers: list[Ints] = [np.empty(shape, np.int64) for shape in shapes]
+        self.scratch = Scratch._make([*numbers, np.empty(size, np.uint8)])
         self.growth = Growth(
             np.zeros((0, WIDTH), np.int64), np.zeros(0, np.int32), np.zeros(4, np.int64)
         )
