@@ -101,7 +101,9 @@ def model_file() -> Race:
 def peak_megabytes(*words) -> float:
     """A small parent measures, since a child's peak starts from its parent's size."""
     measure = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True);"
+        "import resource, subprocess, sys;"
+        "subprocess.run(sys.argv[1:], check=True,"
+        "stdout=subprocess.DEVNULL, stderr=subprocess.STDOUT);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
     peak = int(subprocess.check_output([sys.executable, "-c", measure, *map(str, words)]))
