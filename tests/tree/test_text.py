@@ -221,3 +221,9 @@ def test_mangled_text_gives_a_sound_tree_or_a_line_number():
         accepted += 1
     assert accepted > 200
     assert all(message.startswith("Line ") for message in refusals)
+
+
+@pytest.mark.parametrize("leaf", ["class:", "predict", "return", "->", "→"])
+def test_the_ways_students_write_a_leaf(leaf):
+    model = from_text(f"```\nif x0 <= 1: {leaf} yes\nelse:\n  {leaf} no\n```")
+    assert model.predict([[1], [2]]).tolist() == ["yes", "no"]

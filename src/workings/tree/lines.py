@@ -13,6 +13,11 @@ _SIGNS = {"=": "in", "==": "in", "!=": "not in", "≠": "not in"} | {op: op for 
 _SIGNS |= dict.fromkeys("≤⩽≦", "<=") | dict.fromkeys("≥⩾≧", ">=")
 # A test, "and" or "or", and another test. The atomic parts keep a long line from taking long.
 _TWO_TESTS = re.compile(r"(?>.*?[<>=≤≥≠}])(?>.*?\s(?:and|or)\s).*[<>=≤≥≠{]", re.IGNORECASE)
+# "class = yes" and what students write for it: "class: yes", "return yes", "-> yes".
+_LEAF = (
+    r"(?:then\s+)?(?:(?:class|label)\s*(?:==?|:)|(?:predict|return)\s(?![^#]*=)|->|→)"
+    r"(.*?)(?:\s#.*)?"
+)
 
 
 class Condition(NamedTuple):
@@ -67,9 +72,9 @@ def fail(number: int, problem: str) -> NoReturn:
 
 
 def read_line(number: int, raw: str) -> Line | None:
-    """None for a blank line or a comment."""
+    """None for a blank line, a comment or a Markdown fence."""
     content = raw.strip()
-    if not content or content.startswith("#"):
+    if not content or content.startswith(("#", "```")):
         return None
     indent = len(raw[: len(raw) - len(raw.lstrip())].expandtabs(4))
     text = _Text(content, mask(content))
@@ -92,7 +97,7 @@ def read_line(number: int, raw: str) -> Line | None:
 
 
 def _label(number: int, text: _Text) -> Label:
-    if not (found := text.match(r"(?:then\s+)?(?:class|label)\s*==?(.*?)(?:\s#.*)?")):
+    if not (found := text.match(_LEAF)):
         fail(number, f"expected 'if COLUMN OP VALUE:' or 'class = LABEL', not {text.raw[:60]!r}.")
     written = found[0].raw
     value = _value(number, written, "the class")
