@@ -39,7 +39,8 @@ def main() -> None:
         )
         listed = ", ".join(f"{peer} {seconds:.3g}" for peer, seconds in times.items())
         answers = "agree" if race.agree(results.pop("ours"), results) else "**DIFFER**"
-        cells = (name, f"{ours:.3g}", listed, f"{ratios['fastest']:.2f}×", targets, answers)
+        speed_up = f"{ratios['fastest']:.3g}×" if times else ""
+        cells = (name, f"{ours:.3g}", listed, speed_up, targets, answers)
         print("| " + " | ".join(cells) + " |", flush=True)
 
 

@@ -25,7 +25,7 @@ def cross_validated(path: Path, seed: int = 0) -> tuple[float, float]:
     return correct / len(y), np.mean(leaves)
 
 
-def summary(results) -> tuple[float, float]:
+def summary(results: list[tuple[float, float]]) -> tuple[float, float]:
     """The mean accuracy and the geometric mean of the leaves."""
     accuracy, leaves = np.transpose(results)
     return accuracy.mean(), np.exp(np.log(leaves).mean())
@@ -36,7 +36,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="of our folds; the peers' stay at 0")
     seed = parser.parse_args().seed
 
-    def show(name: str, results) -> None:
+    def show(name: str, results: list[tuple[float, float]]) -> None:
         cells = [f"{accuracy:.1%} with {leaves:.1f}" for accuracy, leaves in results]
         print("| " + " | ".join([name, *cells]) + " |", flush=True)
 

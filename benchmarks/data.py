@@ -13,7 +13,9 @@ FASHION = Path(os.environ.get("FASHION_MNIST", "/usr/share/datasets/fashion-mnis
 
 
 @cache
-def synthetic(rows: int, columns: int = 20, classes: int = 2, seed: int = 0):
+def synthetic(
+    rows: int, columns: int = 20, classes: int = 2, seed: int = 0
+) -> tuple[np.ndarray, np.ndarray]:
     """scikit-learn's `make_classification`, with its defaults wherever the shape allows them."""
     from sklearn.datasets import make_classification
 
@@ -24,10 +26,10 @@ def synthetic(rows: int, columns: int = 20, classes: int = 2, seed: int = 0):
 
 
 @cache
-def fashion(part: str = "train"):
+def fashion(part: str = "train") -> tuple[np.ndarray, np.ndarray]:
     """Fashion-MNIST ("train" or "t10k") as float64 pixels from 0 to 1."""
 
-    def read(name: str, header: int):
+    def read(name: str, header: int) -> np.ndarray:
         raw = gzip.decompress((FASHION / f"{part}-{name}-ubyte.gz").read_bytes())
         return np.frombuffer(raw, np.uint8, offset=header)
 
@@ -35,6 +37,6 @@ def fashion(part: str = "train"):
 
 
 @cache
-def spam():
+def spam() -> tuple[np.ndarray, np.ndarray]:
     table = np.loadtxt(SHARED / "courses/spam/spambase.data", delimiter=",")
     return np.ascontiguousarray(table[:, :-1]), table[:, -1].astype(int)

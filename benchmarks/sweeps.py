@@ -1,5 +1,8 @@
 """A race between our grid search and scikit-learn's."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 from sklearn.model_selection import GridSearchCV
 
@@ -7,10 +10,12 @@ import workings as wk
 from benchmarks.harness import Race
 
 
-def grid_race(ours, theirs, grid, X, y, tolerance=1e-12):
+def grid_race(
+    ours: Any, theirs: Any, grid: dict, X: np.ndarray, y: np.ndarray, tolerance: float = 1e-12
+) -> Race:
     """Five folds, with the same number of processors on each side."""
 
-    def scores(search):
+    def scores(search: Any) -> Callable:
         return lambda: search.fit(X, y).cv_results_["mean_test_score"]
 
     peers = {

@@ -9,11 +9,12 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import workings as wk
-from benchmarks.data import synthetic
+from benchmarks.data import SHARED, synthetic
 from benchmarks.harness import Race, race
 from benchmarks.races.readers import FOLDER, stored, table
 
@@ -33,7 +34,7 @@ pandas.DataFrame({"prediction": labels}).to_csv("theirs.csv", index=False)
 """
 
 
-def run(*words, **environment) -> None:
+def run(*words: Any, **environment: str) -> None:
     FOLDER.mkdir(exist_ok=True)
     env = os.environ | environment
     subprocess.run(list(map(str, words)), cwd=FOLDER, env=env, check=True, capture_output=True)
@@ -50,7 +51,7 @@ def fit_race(first_run: bool, slower: float) -> Race:
             cache = {"NUMBA_CACHE_DIR": empty} if first_run else {}
             run(COMMAND, "fit", "iris.csv", "--model", "tree", "-o", "iris.wk", **cache)
 
-    def agree(*_) -> bool:
+    def agree(*_: Any) -> bool:
         rows = iris.drop("species").to_pandas()
         theirs = joblib.load(FOLDER / "iris.joblib").predict(rows)
         return np.array_equal(wk.load(FOLDER / "iris.wk").predict(rows), theirs)
@@ -61,6 +62,33 @@ def fit_race(first_run: bool, slower: float) -> Race:
 
 race("workings fit on iris, whole process, warm")(lambda: fit_race(False, 1.5))
 race("workings fit on iris, whole process, first run")(lambda: fit_race(True, 8))
+
+
+def compare_race(first_run: bool, slower: float) -> Race:
+    def ours() -> None:
+        with tempfile.TemporaryDirectory() as empty:
+            cache = {"NUMBA_CACHE_DIR": empty, "MPLCONFIGDIR": empty} if first_run else {}
+            run(COMMAND, "compare", "sample:penguins", "-o", "report.html", **cache)
+
+    baseline = {"import sklearn": lambda: run(sys.executable, "-c", "import sklearn")}
+    written = lambda *_: "Small tree" in (FOLDER / "report.html").read_text("utf-8")  # noqa: E731
+    return Race(ours, baseline, written, {"fastest": 1 / slower})
+
+
+race("workings compare on the penguins, whole process, warm")(lambda: compare_race(False, 5))
+race("workings compare on the penguins, whole process, first run")(lambda: compare_race(True, 40))
+
+
+@race("The five studies on their real data, whole processes")
+def studies() -> Race:
+    """It has no peer; the target is under a minute."""
+    script, out = Path(__file__).parents[2] / "examples" / "run.sh", FOLDER / "studies"
+    return Race(
+        lambda: run(script, "--data", SHARED / "courses", "--out", out, PYTHON=sys.executable),
+        {},
+        lambda *_: len([pdf for pdf in out.glob("*.pdf") if "-" not in pdf.name]) == 5,
+        {},
+    )
 
 
 @race("workings predict, 1,000,000 × 20, whole process")
@@ -86,11 +114,11 @@ def model_file() -> Race:
     model = wk.DecisionTreeClassifier().fit(X, y)
     FOLDER.mkdir(exist_ok=True)
 
-    def ours():
+    def ours() -> Any:
         wk.save(model, FOLDER / "tree.wk")
         return wk.load(FOLDER / "tree.wk")
 
-    def pickled():
+    def pickled() -> Any:
         (FOLDER / "tree.pickle").write_bytes(pickle.dumps(model))
         return pickle.loads((FOLDER / "tree.pickle").read_bytes())
 
@@ -98,7 +126,7 @@ def model_file() -> Race:
     return Race(ours, {"pickle": pickled}, lambda loaded, _: loaded.score(X, y) == 1, {})
 
 
-def peak_megabytes(*words) -> float:
+def peak_megabytes(*words: Any) -> float:
     """A small parent measures, since a child's peak starts from its parent's size."""
     measure = (
         "import resource, subprocess, sys;"

@@ -1,5 +1,6 @@
 """Exports of a large tree. scikit-learn writes no SQL or Python, so its text is the baseline."""
 
+from collections.abc import Callable
 from functools import cache
 
 import workings as wk
@@ -9,14 +10,14 @@ from workings.export.verify import verify_python, verify_sql
 
 
 @cache
-def trees():
+def trees() -> tuple:
     from sklearn.tree import DecisionTreeClassifier
 
     X, y = data.synthetic(20_000)
     return wk.DecisionTreeClassifier().fit(X, y), DecisionTreeClassifier(random_state=0).fit(X, y)
 
 
-def against_text(export, verify):
+def against_text(export: Callable, verify: Callable) -> Race:
     from sklearn.tree import export_text
 
     ours, theirs = trees()
@@ -28,17 +29,17 @@ def against_text(export, verify):
 
 
 @race("export SQL, full tree of 20,000 × 20")
-def sql():
+def sql() -> Race:
     return against_text(wk.to_sql, verify_sql)
 
 
 @race("export Python, full tree of 20,000 × 20")
-def python():
+def python() -> Race:
     return against_text(wk.to_python, verify_python)
 
 
 @race("export DOT, full tree of 20,000 × 20")
-def dot():
+def dot() -> Race:
     from sklearn.tree import export_graphviz
 
     ours, theirs = trees()

@@ -1,5 +1,7 @@
 """Optimal trees beside ConTree, which uses one thread."""
 
+from typing import Any
+
 import numpy as np
 
 import workings as wk
@@ -18,10 +20,10 @@ def _register(table: str, depth: int) -> None:
         X = np.ascontiguousarray(frame.drop("class").to_numpy(), dtype=np.float64)
         y = np.unique(frame["class"].to_numpy(), return_inverse=True)[1]
 
-        def errors(model) -> int:
+        def errors(model: Any) -> int:
             return int(np.sum(model.predict(X) != y))
 
-        def contree():
+        def contree() -> Any:
             model = ConTree(max_depth=depth)
             model.fit(X, y)
             return model

@@ -9,7 +9,7 @@ from benchmarks.harness import Race, race
 from benchmarks.sweeps import grid_race
 
 
-def _fit(X, y, passes):
+def _fit(X: np.ndarray, y: np.ndarray, passes: int) -> Race:
     peer = Perceptron(max_iter=passes, tol=None, shuffle=False, n_jobs=wk.threads.count())
     return Race(
         lambda: wk.Perceptron(max_iter=passes).fit(X, y).coef_,
@@ -19,16 +19,16 @@ def _fit(X, y, passes):
 
 
 @race("Perceptron, spam, 100 passes")
-def spam():
+def spam() -> Race:
     return _fit(*data.spam(), 100)
 
 
 @race("Perceptron, Fashion-MNIST 60,000, 5 passes")
-def fashion():
+def fashion() -> Race:
     return _fit(*data.fashion(), 5)
 
 
 @race("Perceptron, grid over 20 numbers of passes, spam")
-def grid():
+def grid() -> Race:
     peer = Perceptron(tol=None, shuffle=False)
     return grid_race(wk.Perceptron(), peer, {"max_iter": list(range(5, 101, 5))}, *data.spam())

@@ -1,5 +1,7 @@
 """The small tree, with its cross-validation, beside one full scikit-learn tree."""
 
+from typing import Any
+
 import workings as wk
 from benchmarks.data import synthetic
 from benchmarks.harness import Race, race
@@ -11,7 +13,7 @@ def _against_a_full_tree(classes: int) -> Race:
     X, y = synthetic(110_000, classes=classes)
     train, test = slice(100_000), slice(100_000, None)
 
-    def as_accurate(ours, peers) -> bool:
+    def as_accurate(ours: Any, peers: dict) -> bool:
         accuracy = ours.score(X[test], y[test])
         return all(accuracy >= peer.score(X[test], y[test]) for peer in peers.values())
 

@@ -1,6 +1,7 @@
 """The greedy tree. oneDAL bins the values, so only scikit-learn's answers are compared."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 from sklearn import model_selection, tree
@@ -10,7 +11,13 @@ from benchmarks import data
 from benchmarks.harness import Race, race
 
 
-def fit(X, y, targets=None, xgboost=False, **settings):
+def fit(
+    X: np.ndarray,
+    y: np.ndarray,
+    targets: dict | None = None,
+    xgboost: bool = False,
+    **settings: Any,
+) -> Race:
     from sklearnex.ensemble import RandomForestClassifier
     from xgboost import XGBClassifier
 
@@ -22,7 +29,7 @@ def fit(X, y, targets=None, xgboost=False, **settings):
         booster = XGBClassifier(n_estimators=1, tree_method="exact", **settings)
         peers["XGBoost"] = lambda: booster.fit(X, y)
 
-    def agree(ours, theirs):
+    def agree(ours: Any, theirs: Any) -> bool:
         # Ties and float32 part the trees, but not by much.
         peer = theirs.get("scikit-learn", ours)
         alike = abs(ours.get_n_leaves() / peer.get_n_leaves() - 1) < 0.03
@@ -46,11 +53,11 @@ for name, build in WORKLOADS.items():
 
 
 @race("tree, balanced weights, 200,000 × 20")
-def weighted():
+def weighted() -> Race:
     return fit(*data.synthetic(200_000), class_weight="balanced")
 
 
-def predict(rows):
+def predict(rows: int) -> Race:
     X, y = data.synthetic(200_000)
     ours, theirs = wk.DecisionTreeClassifier().fit(X, y), tree.DecisionTreeClassifier().fit(X, y)
     return Race(
@@ -64,12 +71,12 @@ race("tree, predict 200,000 rows")(partial(predict, 200_000))
 race("tree, predict one row")(partial(predict, 1))
 
 
-def grid(name, values):
+def grid(name: str, values: list) -> Race:
     X, y = data.spam()
     ours = wk.GridSearchCV(wk.DecisionTreeClassifier(), {name: values}, cv=5)
     theirs = model_selection.GridSearchCV(tree.DecisionTreeClassifier(), {name: values}, n_jobs=-1)
 
-    def agree(found, peers):
+    def agree(found: Any, peers: dict) -> bool:
         means = [search.cv_results_["mean_test_score"] for search in (found, *peers.values())]
         return np.ptp(means, axis=0).max() < 0.015
 
@@ -82,7 +89,7 @@ race("tree, grid over ccp_alpha")(partial(grid, "ccp_alpha", np.geomspace(1e-4, 
 
 
 @race("tree, n log n to 2,000,000 rows")
-def growth():
+def growth() -> Race:
     """The peer is our own fit on a tenth of the rows, which n log n makes 11.9 times as quick."""
     X, y = data.synthetic(2_000_000)
     model, small = wk.DecisionTreeClassifier(), wk.DecisionTreeClassifier()

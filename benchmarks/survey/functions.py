@@ -9,6 +9,7 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn import inspection, metrics, model_selection, preprocessing, tree
 from sklearn.pipeline import make_pipeline
@@ -196,7 +197,7 @@ def pictures(ours: Call, peer: Any) -> Race:
         return ax
 
     def theirs() -> Any:
-        peer(ax := Figure(layout="constrained").subplots())
+        peer(ax := FigureCanvasAgg(Figure(layout="constrained")).figure.subplots())
         return saved(ax)
 
     return beside(
