@@ -11,6 +11,7 @@ from workings.errors import DataError
 from workings.svm.kernels import Kernel
 
 MAX_CLASSES = 1000
+HARD = 1e100  # the C that stands in for infinity
 
 
 class ByClass:
@@ -44,7 +45,7 @@ class ByClass:
 
     def cost(self, model: Any) -> float:
         """C, with a finite stand-in for a hard margin, checked against the weights."""
-        cost = float(min(model.C, 1e100))
+        cost = float(min(model.C, HARD))
         if not 1e-140 < cost * float(self.weights.max()) < 1e140:
             raise DataError("C times the largest weight must lie between 1e-140 and 1e140.")
         return cost

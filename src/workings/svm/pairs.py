@@ -13,11 +13,13 @@ from workings import threads
 from workings.arrays import Array, Floats, Ints
 from workings.svm import decomposition, dense, lazy
 from workings.svm.dense import Stopping
+from workings.svm.fitting import HARD
 from workings.svm.gram import Gram, Side
 from workings.svm.memory import run_within
 from workings.svm.rows import LARGEST_BLOCK, KernelRows
 
 _GROUP = 400  # rows of small classes that are handled together
+_BY_HAND = 50  # a problem of up to this many rows is solved to rounding
 
 
 class Run(NamedTuple):
@@ -114,9 +116,11 @@ def warn_if_unsolved(solution: Solution, task: Task) -> None:
     else:
         cause = f"it had not converged after {solution.outcomes['steps'].max():,} steps"
         remedy = "set a larger max_iter"
+    hard = " A hard margin has no solution if the classes overlap." * (task.runs[0].C >= HARD)
     warnings.warn(
         f"The SVM solver stopped short of the optimum: {cause}. The usual cause is poor scaling: "
-        f"scale the columns (workings.Standardizer does), lower C, gamma or degree, or {remedy}.",
+        "scale the columns (workings.Standardizer does), lower C, gamma or degree, "
+        f"or {remedy}.{hard}",
         ConvergenceWarning,
         stacklevel=2,
     )
@@ -171,9 +175,27 @@ def _solve(task: Task, pairs: Ints, memory: Floats, limit: int) -> list[Solution
             dual = dense.cold_start(task.starts)
         else:
             dense.warm_start(dual, pairs, run.growth)
-        if count <= limit:
+        if count <= min(limit, _BY_HAND) and task.max_iter < 0 and stopping.convex:
+            outcomes = _solve_fully(space, dual, pairs, costs, stopping)
+        elif count <= limit:
             outcomes = dense.solve(space, dual, pairs, costs, stopping)
         else:
             outcomes = decomposition.solve(rows, dual, costs, stopping)
         solutions.append(Solution(dual.beta.copy(), outcomes))
     return solutions
+
+
+def _solve_fully(
+    space: dense.Space, dual: dense.Dual, pairs: Ints, costs: Floats, stopping: Stopping
+) -> Array:
+    """Go on past `tol`, which leaves stray support vectors that a hand solution does not have."""
+    strict = stopping._replace(tol=min(stopping.tol, 1e-14), steps=100 * _BY_HAND)
+    outcomes = dense.solve(space, dual, pairs, costs, strict)
+    if (outcomes["status"] != dense.SOLVED).any():  # only missing `tol` is a failure
+        steps, outcomes = outcomes["steps"], dense.solve(space, dual, pairs, costs, stopping)
+        outcomes["steps"] += steps
+    # Rounding leaves specks where a multiplier should be 0. Drop those that move no decision.
+    size, reach = np.abs(dual.beta), np.abs(space.whole.matrix.diagonal()).max()
+    speck = size < 1e-11 * np.minimum(costs, size.max())
+    dual.beta[speck & (size * reach < min(1e-10, stopping.tol / 1000))] = 0.0
+    return outcomes
