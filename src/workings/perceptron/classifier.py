@@ -19,7 +19,7 @@ from workings.estimator import settings
 from workings.estimator.base import Classifier
 from workings.estimator.sweep import Answer, Report, Sweep
 from workings.perceptron.batches import prepare_batch, widen
-from workings.perceptron.passes import Clock, Lesson, Units, Update, replay, train
+from workings.perceptron.passes import OVERFLOW, Clock, Lesson, Units, Update, replay, scaled, train
 
 
 class Perceptron(Classifier):
@@ -171,7 +171,7 @@ class Perceptron(Classifier):
         if self.shuffle == (model.seed_ is None):
             model.seed_ = _seed(self.random_state) if self.shuffle else None
         if len(data.labels):
-            model._learn(data, 1)
+            model._learn(data, 1, rate=float(self.eta0))
         model._publish(self.average)
         self.__dict__.update(vars(model))
         return self
@@ -196,10 +196,10 @@ class Perceptron(Classifier):
         wanted = min(settings.whole("limit", limit, 0), int(ends.max(initial=0)))
         numbers = (np.searchsorted(ends, np.arange(wanted), side="right") + 1).tolist()
         if data.table.schema == self.schema_ and data.classes.tolist() == self.classes_.tolist():
-            lesson, units = self._lesson(data), self._units(data)
-            updates = replay(lesson, units, unit, self.seed_, numbers)
+            updates = replay(self._lesson(data), self._units(data), unit, self.seed_, numbers)
             if [update.pass_number for update in updates] == numbers:
-                return [update._replace(row=int(data.rows[update.row])) for update in updates]
+                rate = float(self.eta0)
+                return [u.times(rate)._replace(row=int(data.rows[u.row])) for u in updates]
         raise DataError("The model did not come from one call of fit on these rows and weights.")
 
     def _check_settings(self) -> None:
@@ -227,8 +227,10 @@ class Perceptron(Classifier):
         return (self.max_iter,)
 
     def _fit(self, data: Training) -> None:
+        # From zero, the learning rate only scales the weights. Applied last, its rounding cannot
+        # turn a score of exactly zero, which is a mistake, into a success.
         self._start()
-        self._learn(data, self.max_iter)
+        self._learn(data, self.max_iter, scale=float(self.eta0))
 
     def _start(self) -> None:
         units, width = len(_positives(len(self.classes_))), len(self.schema_.one_hot_columns) + 1
@@ -238,10 +240,10 @@ class Perceptron(Classifier):
         self.n_steps_, self.separated_ = 0, False
         self.seed_ = _seed(self.random_state) if self.shuffle else None
 
-    def _lesson(self, data: Training) -> Lesson:
+    def _lesson(self, data: Training, rate: float = 1.0) -> Lesson:
         matrix = pairwise.frozen(self.schema_.one_hot(data.table.values))
         weights = np.ones(len(matrix)) if data.sample_weight is None else data.sample_weight
-        return Lesson(matrix, data.labels, weights * float(self.eta0), float(self.fit_intercept))
+        return Lesson(matrix, data.labels, weights * rate, float(self.fit_intercept))
 
     def _units(self, data: Training) -> Units:
         positive = _positives(len(data.classes))
@@ -251,9 +253,10 @@ class Perceptron(Classifier):
             gains[:, 0] = data.class_weight[0]
         return Units(positive, gains, self.weights_, self.lag_)
 
-    def _learn(self, data: Training, passes: int) -> None:
-        lesson, units = self._lesson(data), self._units(data)
+    def _learn(self, data: Training, passes: int, rate: float = 1.0, scale: float = 1.0) -> None:
+        lesson, units = self._lesson(data, rate), self._units(data)
         self._advance(lesson, units, passes)
+        self.weights_, self.lag_ = scaled(self.weights_, scale), scaled(self.lag_, scale)
         self._publish(self.average)
         self.separated_ = self._separates(lesson, units.positive)
 
@@ -263,8 +266,10 @@ class Perceptron(Classifier):
         self.unit_mistakes_ = np.concatenate([self.unit_mistakes_, mistakes])
         self.n_steps_ += passes * len(lesson.labels)  # passes after a clean one count in the mean
 
-    def _publish(self, average: bool) -> None:
-        used = self.weights_ - self.lag_ / max(self.n_steps_, 1) if average else self.weights_
+    def _publish(self, average: bool, scale: float = 1.0) -> None:
+        used = scaled(self.weights_, scale)
+        if average:
+            used = used - scaled(self.lag_, scale) / max(self.n_steps_, 1)
         self.coef_, self.intercept_ = used[:, :-1].copy(), used[:, -1].copy()
 
     def _separates(self, lesson: Lesson, positive: Ints) -> bool:
@@ -303,7 +308,7 @@ class Perceptron(Classifier):
     def _scores(self, table: Table) -> Floats:
         scores = self._unit_scores(self.schema_.one_hot(table.values))
         if not np.isfinite(scores).all():
-            raise DataError("The perceptron's sums overflowed. Scale the columns down.")
+            raise DataError(OVERFLOW)
         return scores[:, 0] if len(self.classes_) == 2 else scores
 
     @classmethod
@@ -325,7 +330,7 @@ class Perceptron(Classifier):
                 if (wanted := cells[cell].max_iter) > done:
                     model._advance(lesson, units, wanted - done)
                     done = wanted
-                model._publish(cells[cell].average)
+                model._publish(cells[cell].average, float(model.eta0))
                 report(Answer(cell, number, model.classes_, model._scores(queries)))
 
         threads.run(run_fold, range(len(sweep.folds)))

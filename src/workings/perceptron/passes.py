@@ -15,6 +15,7 @@ from workings.lanes import DOUBLES, aligned, load, magnitude, prefetch, splat, s
 
 # Multiplications in one call of the kernel: a few hundredths of a second.
 _WORK = 2**27
+OVERFLOW = "The perceptron's sums overflowed. Scale the columns down."
 
 
 class Lesson(NamedTuple):
@@ -55,6 +56,19 @@ class Update(NamedTuple):
     step: float  # the sign times the learning rate and the row's weight
     coef: Floats
     intercept: float
+
+    def times(self, rate: float) -> "Update":
+        """The same update in a run from zero whose learning rate is `rate` times as large."""
+        names = ("score", "step", "coef", "intercept")
+        return self._replace(**{name: getattr(self, name) * rate for name in names})
+
+
+def scaled(weights: Floats, factor: float) -> Floats:
+    if factor == 1:
+        return weights
+    if not np.isfinite(float(np.abs(weights).max(initial=0)) * factor):
+        raise DataError(OVERFLOW)
+    return weights * factor
 
 
 def train(lesson: Lesson, units: Units, clock: Clock, passes: int) -> Ints:
@@ -118,7 +132,7 @@ def _train(lesson: Lesson, units: Units, clock: Clock, passes: int, log: Floats)
             stretch = (start, stop, clock.steps + done * rows)
             written = _passes(lesson, own, orders, stretch, active, mistakes, log[logged:])
             if written < 0 or not (np.isfinite(own.weights).all() and np.isfinite(own.lag).all()):
-                raise DataError("The perceptron's sums overflowed. Scale the columns down.")
+                raise DataError(OVERFLOW)
             logged += written
         active &= mistakes[-1] > 0
         history.append(mistakes)
