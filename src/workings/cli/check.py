@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from workings.cli.inputs import check_output, read_training
-from workings.cli.options import AUTOMATIC, Data, Json, Reading
+from workings.cli.options import AUTOMATIC, Columns, Data, Json, Reading
 from workings.cli.output import emit, note, show, show_json
 from workings.cli.settings import match_class_weight, parse_settings
 
@@ -22,6 +22,7 @@ def check(
         tuple[str, ...], Parameter(name="--set", metavar="NAME=VALUE", show_default=False)
     ] = (),
     output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    keep: Columns = (),
     json: Json = False,
     reading: Reading = AUTOMATIC,
 ) -> int:
@@ -38,8 +39,12 @@ def check(
         Repeat the flag for more.
     output
         Write the feedback as .html, .pdf, .md, .tex or .txt; or one row for each answer as .csv.
+    keep
+        Use a column that looks like an identifier.
     """
     from workings.document import Document
+    from workings.readers.columns import resolve
+    from workings.report.audit import without_identifiers
     from workings.worked import checker
 
     several = answer.is_dir()
@@ -51,7 +56,10 @@ def check(
     settings = parse_settings(conventions)
     rows = read_training(data, reading)
     settings = match_class_weight(settings, dict.fromkeys(rows.y.tolist()))
-    result = checker.check(rows.X, rows.y, answer, **settings)
+    table, identifiers = without_identifiers(rows.X, resolve(keep, rows.X.columns))
+    for column, reason in identifiers.items():  # as `fit` does, so that its tree is right
+        note(f"Left out {column!r} as an identifier: {reason} (--keep uses it).")
+    result = checker.check(table, rows.y, answer, **settings)
     records = result.records() if several else [{"answer": answer.name} | result.record()]
     if output is not None:
         emit(_as_csv(records), output) if as_table else result.save(output)

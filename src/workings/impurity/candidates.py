@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.arrays import Bools, Floats, Ints
-from workings.encoding import prepare
+from workings.encoding import Table, prepare
 from workings.encoding.schema import Column, match_names
 from workings.encoding.tables import column_names, select
 from workings.encoding.training import ClassWeight
@@ -134,15 +134,21 @@ def candidate_splits(
     """
     rules = SplitRules(criterion, categorical_splits, thresholds, equal_goes)
     rules.check()
-    names = column_names(X)
-    if not isinstance(column, Integral):
-        column = match_names([str(column)], names)[0]
-    elif not 0 <= int(column) < len(names):
-        raise DataError(f"There is no column {column}: the table has {len(names)}, counted from 0.")
-    data = prepare(select(X, [int(column)]), y, sample_weight, class_weight)
+    data = prepare(one_column(X, column), y, sample_weight, class_weight)
     data.table.check_finite()
     values, described = data.table.values[:, 0], data.table.schema.columns[0]
     return column_candidates(described, values, data.labels, data.weights, len(data.classes), rules)
+
+
+def one_column(X: Any, column: int | str) -> Table:
+    """The column of this name; a whole number that names none is a position, counted from 0."""
+    names = column_names(X)
+    numbered = [name for name in getattr(X, "columns", ()) if isinstance(name, Integral)]
+    if not isinstance(column, Integral) or column in numbered:
+        return select(X, match_names([str(column)], names))
+    if not 0 <= int(column) < len(names):
+        raise DataError(f"There is no column {column}: the table has {len(names)}, counted from 0.")
+    return select(X, [int(column)])
 
 
 def column_candidates(

@@ -82,6 +82,12 @@ def tidy(value: float) -> Term:
     return fraction(value) if is_rounded(decimal := number(value)) else decimal
 
 
+def settled(value: float) -> float:
+    """The small fraction that a solver's result stands for, if it is within rounding of one."""
+    ratio = float(Fraction(value).limit_denominator(1000)) if abs(value) < 100 else value
+    return ratio if math.isclose(ratio, value, rel_tol=1e-11) else value
+
+
 def _same(written: float, value: float) -> bool:
     return math.isclose(written, value, rel_tol=2e-15, abs_tol=1e-15 * (abs(value) > 1e-6))
 
@@ -110,7 +116,7 @@ def abridged(mark: str, terms: Sequence[Term], count: int) -> Term:
 
 
 def vector(values: Any, most: int = 8) -> Term:
-    return Brackets(abridged(",", [number(v) for v in values[:most]], len(values)))
+    return Brackets(abridged(",", [tidy(v) for v in values[:most]], len(values)))
 
 
 def vector_text(values: Any, most: int = 8) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 from sklearn.base import clone
 
 from workings.document import Block, Equation, Heading, Paragraph, Table, notation
-from workings.document.formulas import Brackets, Term
 from workings.worked import arithmetic as a
 from workings.worked import distances
 from workings.worked.preparation import one_hot_blocks
@@ -21,7 +20,10 @@ _BY_HAND = 12  # the most rows in a class whose values are written out
 def fit_blocks(fit: Fit) -> list[Block]:
     model = fit.model
     again = clone(model)._fit_prepared(fit.data).centroids_
-    require_same(np.allclose(again, model.centroids_, rtol=1e-14, atol=0), "their means differ")
+    same = fit.agrees(again, model.centroids_)
+    require_same(
+        same or np.allclose(again, model.centroids_, rtol=1e-14, atol=0), "their means differ"
+    )
     euclidean = model.metric == "euclidean"
     word = "mean" if euclidean else "median"
     rule = (
@@ -104,19 +106,17 @@ def _boundary(fit: Fit, p: int, q: int) -> list[Block]:
     with np.errstate(over="ignore", invalid="ignore"):
         w, middle = first - second, first / 2 + second / 2
         offset = w @ middle
-    difference = notation("{} − {}", _point(first, most), _point(second, most))
+    difference = notation("{} − {}", a.vector(first, most), a.vector(second, most))
     return [
         Heading(f"Class {one} against class {other}", 2),
-        a.working(notation("w"), notation("μ_{} − μ_{}", one, other), difference, _point(w, most)),
-        a.working(notation("m"), notation("[μ_{} + μ_{}]/2", one, other), _point(middle, most)),
+        a.working(
+            notation("w"), notation("μ_{} − μ_{}", one, other), difference, a.vector(w, most)
+        ),
+        a.working(notation("m"), notation("[μ_{} + μ_{}]/2", one, other), a.vector(middle, most)),
         a.working(notation("w · m"), a.dot_product(w, middle, most), value=offset),
         Paragraph(f"The boundary is w · x − w · m = 0, with class {one} on its positive side:"),
-        Equation(notation("{} = 0", a.linear(w, fit.columns, -offset, most))),
+        Equation(notation("{} = 0", a.linear(w, fit.variables, -offset, most))),
     ]
-
-
-def _point(values: Any, most: int) -> Term:
-    return Brackets(a.abridged(",", [a.tidy(value) for value in values[:most]], len(values)))
 
 
 def _bent_boundaries() -> list[Block]:

@@ -6,14 +6,14 @@ import numpy as np
 
 from workings.arrays import Floats
 from workings.document import Block, Bullets, Equation, Formula, Heading, Paragraph, Table, notation
-from workings.document.formulas import Number, Term
+from workings.document.formulas import Number, Term, plain
 from workings.neighbors.classifier import Ballot
 from workings.neighbors.metrics import MATCHING
 from workings.worked import arithmetic as a
 from workings.worked import distances
-from workings.worked.preparation import one_hot_blocks
+from workings.worked.preparation import date_blocks, one_hot_blocks
 from workings.worked.subject import Fit, Query, Subject, require_same
-from workings.worked.wording import counted, highest, left_out, marked
+from workings.worked.wording import ROUNDING, counted, highest, left_out, marked, rounding_note
 
 TITLE = "Nearest neighbours"
 _NARROW = 5  # the most columns whose values fit in the table of neighbours
@@ -22,7 +22,7 @@ _NARROW = 5  # the most columns whose values fit in the table of neighbours
 def fit_blocks(fit: Fit) -> list[Block]:
     model, data = fit.model, fit.data
     require_same(
-        _same(data.table.values, model.points_)
+        fit.agrees(data.table.values, model.points_)
         and np.array_equal(data.labels, model.labels_)
         and np.array_equal(data.sample_weight, model.sample_weight_),  # type: ignore[arg-type]
         "the rows that it keeps are different, or in another order",
@@ -40,10 +40,6 @@ def fit_blocks(fit: Fit) -> list[Block]:
         Bullets(_rules(fit)),
         *fit.regions("The training rows and the decision regions."),
     ]
-
-
-def _same(left: Floats, right: Floats) -> bool:
-    return np.array_equal(left, right) or np.array_equal(left, right, equal_nan=True)
 
 
 def _metric(subject: Subject) -> list[Block]:
@@ -65,6 +61,7 @@ def _metric(subject: Subject) -> list[Block]:
     return [
         *blocks,
         Paragraph(["A number adds ", part, rest]),
+        *date_blocks(model),
         *([Table(["Column", "Range in the training rows"], shown)] if rows else []),
         *left_out(len(shown), len(rows), "the first {} columns"),
     ]
@@ -110,10 +107,13 @@ def prediction_blocks(query: Query) -> list[Block]:
         blocks.append(a.working(left, *_distance(query, other.values), value=other.distance))
     blocks += [_table(query, near), *left_out(len(near), voters, "the nearest {} voters")]
     if sharing := np.count_nonzero(ballot.shares < 1):
-        share = a.figure(ballot.shares.min())
+        share = plain(a.fraction(ballot.shares.min()))
         blocks.append(
             Paragraph(f"The last place is shared by {counted(sharing, 'row')}, at {share} each.")
         )
+    last = ballot.distances.max()
+    if close := [n for n in near if not n.vote and 0 < n.distance - last < ROUNDING * last]:
+        blocks.append(rounding_note(f"Row {query.number(close[0].row)} ties for the last place"))
     order = a.largest(ballot.scores, query.limit(12))
     blocks += [_score(query, ballot, near, c) for c in sorted(order[: query.limit(6)])]
     scores = ballot.scores[order]
@@ -217,4 +217,4 @@ def _over_distance(query: Query, voter: _Neighbour) -> Term:
         square = a.number(voter.distance * voter.distance)
         if a.is_rounded(length) and type(square) is Number:
             length = notation("√{}", square)
-    return notation("{}/{}", a.number(voter.vote * voter.distance), length)
+    return notation("{}/{}", a.tidy(voter.vote * voter.distance), length)

@@ -1,5 +1,6 @@
 """The perceptron: each update, a line for each pass, and a row's dot product."""
 
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,18 @@ from workings.worked import arithmetic as a
 from workings.worked import planes
 from workings.worked.preparation import one_hot_blocks
 from workings.worked.subject import Fit, Query, Subject, require_same
-from workings.worked.wording import counted, highest, left_out, marked
+from workings.worked.wording import ROUNDING, counted, highest, left_out, marked, rounding_note
 
 TITLE = "Perceptron"
 _NARROW = 4  # the most columns whose values fit in the table of updates
+_BY_HAND = 50  # the most rows that anyone would work through
 
 
 def fit_blocks(fit: Fit) -> list[Block]:
     model = fit.model
     again = clone(model).set_params(random_state=model.seed_ or 0)._fit_prepared(fit.data)
     require_same(
-        np.array_equal(again.weights_, model.weights_) and again.n_iter_ == model.n_iter_,
+        fit.agrees(again.weights_, model.weights_) and again.n_iter_ == model.n_iter_,
         "one fit on them, in this order, ends with other weights",
     )
     units = len(model.coef_)
@@ -75,6 +77,7 @@ def _unit(fit: Fit, unit: int) -> list[Block]:
         *blocks,
         _table(fit, updates),
         *left_out(len(updates), int(mistakes.sum()), "the first {} updates"),
+        *_close_calls(fit, unit, len(updates)),
         Heading("The passes", level),
         *_passes(fit, mistakes, updates),
         Heading("The result", level),
@@ -122,6 +125,21 @@ def _table(fit: Fit, updates: list[Update]) -> Table:
     return Table(list(kept), list(zip(*kept.values(), strict=True)), caption)
 
 
+def _close_calls(fit: Fit, unit: int, count: int) -> list[Block]:
+    """A caution if, in a table small enough to do by hand, rounding hides a score of zero."""
+    if len(fit.data.labels) > _BY_HAND:
+        return []
+    # The fit applies the learning rate last, so the rate's own rounding decides nothing.
+    plain = copy(fit.model).set_params(eta0=1.0).updates(*fit.given, unit=unit, limit=count)
+    for number, update in enumerate(plain, 1):
+        terms = np.c_[fit.matrix * update.coef, np.full(len(fit.matrix), update.intercept)]
+        scores = terms.cumsum(axis=1)[:, -1]
+        if (close := (scores != 0) & (abs(scores) < ROUNDING * abs(terms).max(axis=1))).any():
+            row = fit.number(fit.data.rows[close.argmax()])
+            return [rounding_note(f"After update {number}, row {row} scores 0")]
+    return []
+
+
 def _passes(fit: Fit, mistakes: Any, updates: list[Update]) -> list[Block]:
     count, most, totals = len(mistakes), fit.limit(20), np.cumsum(mistakes)
     shown = [*range(count)] if count <= most else [*range(most - 1), count - 1]
@@ -156,7 +174,7 @@ def _result(fit: Fit, unit: int) -> list[Block]:
         a.working(notation("w"), a.vector(w, most)),
         a.working(notation("b"), value=b),
         Paragraph(rule),
-        a.working("score", a.linear(w, fit.columns, b, most)),
+        a.working("score", a.linear(w, fit.variables, b, most)),
     ]
 
 

@@ -7,7 +7,7 @@ from workings.document import Block, Equation, Table, notation
 from workings.document.formulas import Term
 from workings.worked import arithmetic as a
 from workings.worked.subject import Query
-from workings.worked.wording import left_out, verdict
+from workings.worked.wording import ROUNDING, left_out, rounding_note, verdict
 
 _IN_A_LINE = 4
 
@@ -20,9 +20,11 @@ def score(left: Term, w: Floats, x: Floats, b: float, value: float, most: int) -
 def products(query: Query, w: Floats, b: float, value: float) -> list[Block]:
     """A row's score: in one line if that is short, and else from a table of its largest terms."""
     x, left = query.point, notation("w · x + b")
-    if len(w) <= _IN_A_LINE:
-        return [score(left, w, x, b, value, _IN_A_LINE)]
     terms = w * x
+    close = 0 < abs(value) < ROUNDING * np.abs(terms).max(initial=0)
+    caution: list[Block] = [rounding_note("The score is 0")] if close else []
+    if len(w) <= _IN_A_LINE:
+        return [score(left, w, x, b, value, _IN_A_LINE), *caution]
     shown = sorted(a.largest(np.abs(terms), query.limit(15)))
     cells = [a.figures(values[shown]) for values in (w, x, terms)]
     rows = list(zip([query.columns[j] for j in shown], *cells, strict=True))
@@ -33,6 +35,7 @@ def products(query: Query, w: Floats, b: float, value: float) -> list[Block]:
         Table(["Column", "w", "x", "w × x"], rows, align="lrrr"),
         *left_out(len(shown), len(w), "the largest {} terms"),
         a.working(left, total, value=value),
+        *caution,
     ]
 
 

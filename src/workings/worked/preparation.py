@@ -9,7 +9,7 @@ from workings.document import Block, Equation, Heading, Paragraph, Table, notati
 from workings.encoding import Table as Rows
 from workings.estimator.standardizer import Standardizer
 from workings.worked.arithmetic import entry, figure, figures
-from workings.worked.wording import Limit, left_out
+from workings.worked.wording import Limit, left_out, listed
 
 # For each scale: what is subtracted, and what the result is divided by.
 _PARTS = {"standard": ("mean", "standard deviation"), "range": ("minimum", "range")}
@@ -50,7 +50,7 @@ def _recipe(step: Standardizer, limit: Limit) -> list[Block]:
         text += " Each number is then scaled, and all that follows is in the scaled units."
         blocks = [Paragraph(text), Equation(notation("z = [x − {}]/{}", *_PARTS[step.scale]))]
     cut = left_out(len(columns), len(step.schema_), "the first {} columns")
-    return [*blocks, Table(header, rows), *cut]
+    return [*blocks, *date_blocks(step), Table(header, rows), *cut]
 
 
 def _applied(step: Standardizer, before: Rows, after: Rows, limit: Limit) -> list[Block]:
@@ -75,6 +75,15 @@ def _applied(step: Standardizer, before: Rows, after: Rows, limit: Limit) -> lis
 
 
 def one_hot_blocks(model: Any) -> list[Block]:
-    if not model.schema_.categorical.any():
-        return []
-    return [Paragraph("Each category becomes a column of its own, which holds 1 or 0.")]
+    """How the columns that are not numbers enter the arithmetic."""
+    blocks = date_blocks(model)
+    if model.schema_.categorical.any():
+        names = listed(model.schema_.one_hot_names, 12)
+        text = "Each category becomes a column of its own, which holds 1 or 0."
+        blocks.append(Paragraph(f"{text} In order, the columns are {names}."))
+    return blocks
+
+
+def date_blocks(model: Any) -> list[Block]:
+    dated = any(column.kind in ("date", "datetime") for column in model.schema_.columns)
+    return [Paragraph("A date counts as the seconds since the start of 1970.")] if dated else []

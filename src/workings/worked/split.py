@@ -10,12 +10,10 @@ from workings.arrays import Floats
 from workings.document import Block, Document, Heading, Paragraph
 from workings.document.formulas import plain
 from workings.encoding import Column, Training, encode, prepare
-from workings.encoding.schema import match_names
-from workings.encoding.tables import column_names, select
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
 from workings.impurity import Criterion, SplitRules
-from workings.impurity.candidates import NO_GAPS
+from workings.impurity.candidates import NO_GAPS, one_column
 from workings.worked import arithmetic as a
 from workings.worked.tree.measures import Scoring, chi_squared_blocks
 from workings.worked.tree.partition import Split, branches
@@ -70,7 +68,7 @@ def explain_split(
     rules.check()
     if significance is not None:
         settings.number("significance", significance, 0, 1, strict=True)
-    data = prepare(select(X, [_position(column, column_names(X))]), y, sample_weight)
+    data = prepare(one_column(X, column), y, sample_weight)
     data.table.check_finite()
     scoring = Scoring.over(data, criterion, Limit(limit))
     split, choice = (
@@ -90,14 +88,6 @@ def explain_split(
         blocks += _significance(split, scoring, significance)
     about = f"{counted(len(data.labels), 'row')}, scored by {scoring.measure.name}"
     return Document(f"Splitting on {split.name}", blocks, about)
-
-
-def _position(column: int | str, names: list[str]) -> int:
-    if isinstance(column, str):
-        return match_names([column], names)[0]
-    if settings.whole("column", column, 0) >= len(names):
-        raise DataError(f"There is no column {column}: the table has {len(names)}, counted from 0.")
-    return int(column)
 
 
 def _best(data: Training, rules: SplitRules, scoring: Scoring) -> tuple[Split, list[Block]]:

@@ -14,6 +14,7 @@ from workings.encoding import Table, Training, label_array, prepare
 from workings.encoding.training import check_weights
 from workings.errors import DataError, SettingError
 from workings.estimator.base import Classifier
+from workings.estimator.standardizer import Standardizer
 from workings.estimator.wrappers import Unwrapped, unwrap
 from workings.worked.wording import Limit
 
@@ -56,6 +57,12 @@ class Subject:
         """The names of the one-hot columns."""
         return self.model.schema_.one_hot_names
 
+    @cached_property
+    def variables(self) -> list[str]:
+        """The same for an equation, where a level's 0/1 column needs brackets."""
+        pairs = zip(self.columns, self.model.schema_.one_hot_columns, strict=True)
+        return [name if level is None else f"[{name}]" for name, (_, level) in pairs]
+
 
 @dataclass(frozen=True)
 class Query(Subject):
@@ -75,6 +82,7 @@ class Fit(Subject):
 
     data: Training
     given: tuple[Table, Any, Floats | None]  # the arguments of its `fit`
+    rounding: float  # a step such as PCA rounds `transform` differently from `fit_transform`
 
     @classmethod
     def of(cls, model: Any, X: Any, y: Any, sample_weight: Any, limit: Limit) -> "Fit":
@@ -91,7 +99,15 @@ class Fit(Subject):
         data = prepare(table, y, weights, getattr(inner, "class_weight", None))
         require_same(data.classes.tolist() == inner.classes_.tolist(), "their classes differ")
         require_same(data.table.schema == inner.schema_, "their categories differ")
-        return cls(inner, limit, sample, data, (table, y, weights))
+        exact = all(isinstance(step, Standardizer) for step in parts.steps)
+        return cls(inner, limit, sample, data, (table, y, weights), 0.0 if exact else 1e-9)
+
+    def agrees(self, found: Floats, kept: Floats) -> bool:
+        """Whether values from these rows are the ones that the model kept."""
+        if found.shape != kept.shape or np.array_equal(found, kept):
+            return found.shape == kept.shape
+        room = self.rounding * np.abs(np.nan_to_num(kept)).max()
+        return np.allclose(found, kept, rtol=0, atol=room, equal_nan=True)
 
     @cached_property
     def matrix(self) -> Floats:
@@ -141,9 +157,13 @@ def _samples(model: Any) -> list[Ints]:
 
 
 def as_rows(rows: Any) -> Any:
-    """A table, from a table or from one row: a mapping, a pandas series or a flat sequence."""
+    """A table, from a table, a mapping of columns, or one row: a mapping or a flat sequence."""
     if len(getattr(rows, "shape", ())) == 1:
         return rows.to_frame().T if hasattr(rows, "iloc") else [list(rows)]
+    if isinstance(rows, Mapping) and rows and all(np.ndim(v) == 1 for v in rows.values()):
+        if len({len(values) for values in rows.values()}) > 1:
+            raise DataError("The columns differ in length.")
+        rows = [dict(zip(rows, row, strict=True)) for row in zip(*rows.values(), strict=True)]
     records = [rows] if isinstance(rows, Mapping) else rows
     if not isinstance(records, list | tuple) or not records:
         return rows

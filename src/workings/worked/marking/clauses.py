@@ -11,16 +11,24 @@ from workings.tree.structure import Branch
 from workings.tree.words import read_value
 
 NOWHERE = -1
+_TRUE, _FALSE = {"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0"}
 _COMPARE = {"<=": np.less_equal, "<": np.less, ">": np.greater, ">=": np.greater_equal}
 
 
 def position(written: object, text: str, values: list[object]) -> int | None:
-    """Which class or level is meant: the one spelt that way, else of that value, else by case."""
+    """Which class or level is meant: the one spelt that way, else of that value, else by case.
+
+    Where the values are all truth values, any word for the same one will do.
+    """
     spelt = [str(value) for value in values]
+    truths = [(name, _TRUE if name.casefold() in _TRUE else _FALSE) for name in spelt]
+    if not all(name.casefold() in words for name, words in truths):
+        truths = []
     for matches in (
         [name == text for name in spelt],
         [read_value(name) == written for name in spelt],
         [name.casefold() == text.casefold() for name in spelt],
+        [{name.casefold(), text.casefold()} <= words for name, words in truths],
     ):
         if sum(matches) == 1:
             return matches.index(True)
@@ -39,6 +47,12 @@ def codes(clause: Clause, column: Column) -> Floats:
     if not clause.values:
         return np.empty(0)
     return encode([[value] for value in clause.values], Schema((column,), False)).values[:, 0]
+
+
+def unknown(clauses: list[Clause], column: Column) -> list[str]:
+    """The written values that are none of a category's levels, as when one is misspelt."""
+    values = [value for clause in clauses for value in clause.values] * bool(column.levels)
+    return [str(v) for v in values if position(v, str(v), list(column.levels)) is None]
 
 
 def send(clauses: list[Clause], column: Column, x: Floats) -> Ints:

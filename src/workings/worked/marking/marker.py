@@ -160,8 +160,11 @@ class Marker:
         lost = taken == clauses.NOWHERE
         by_level = column.kind == "category" and self.rules.categorical_splits == "multiway"
         if (stray := lost if by_level else lost & ~np.isnan(x)).any():
-            values = listed([column.show(value) for value in np.unique(x[stray])])
-            raise Wrong(f"There is no branch for the rows whose {column.name} is {values}.")
+            values = listed([column.show(value) for value in np.unique(x[stray])], word="or")
+            problem = f"There is no branch for the rows whose {column.name} is {values}."
+            if unknown := clauses.unknown(written, column):
+                problem += f" The column never holds {listed(unknown, word='or')}."
+            raise Wrong(problem)
         ways = [np.where(lost, b, taken) for b in range(len(written))] if lost.any() else [taken]
         readings, wrongs = [], []
         for way in ways:

@@ -15,7 +15,7 @@ from workings.svm.classifier import Machine
 from workings.worked import arithmetic as a
 from workings.worked.preparation import one_hot_blocks
 from workings.worked.subject import Fit, require_same
-from workings.worked.svm.sums import DECISION, kernel_blocks
+from workings.worked.svm.sums import DECISION, kernel_blocks, plane
 from workings.worked.wording import counted, left_out
 
 _NARROW = 4  # the most columns whose values fit in the table of support vectors
@@ -56,6 +56,8 @@ def fit_blocks(fit: Fit) -> list[Block]:
         solved &= found.optimal(3 * model.tol + 1e-6)
         margins += [found] * (number < len(shown))
     blocks = [Heading("The problem"), *_problem(fit), *([] if solved else [_unsolved(fit)])]
+    if not solved and math.isinf(model.C) and model.max_iter < 0:
+        return blocks  # the multipliers have run off towards infinity, and mean nothing
     for number, (machine, found) in enumerate(zip(shown, margins, strict=True)):
         blocks += _machine(fit, number, machine, found)
     return [
@@ -77,7 +79,7 @@ def _check_vectors(fit: Fit) -> None:
     owners = np.repeat(np.arange(len(fit.classes)), model.n_support_)
     require_same(np.array_equal(data.labels[rows], owners), reason)
     if model.kernel_.name != "precomputed":
-        require_same(np.array_equal(fit.matrix[rows], model.support_vectors_), reason)
+        require_same(fit.agrees(fit.matrix[rows], model.support_vectors_), reason)
 
 
 def _decisions(fit: Fit) -> list[Floats]:
@@ -116,6 +118,9 @@ def _unsolved(fit: Fit) -> Block:
     require_same(
         same and np.allclose(again.dual_coef_, fit.model.dual_coef_), "they give other multipliers"
     )
+    if math.isinf(fit.model.C) and fit.model.max_iter < 0:
+        text = "No boundary was found that parts the classes, so there is no hard margin to show."
+        return Note(f"{text} Set a finite C, which allows slack.", "warning")
     return Note(
         "The solver stopped before it reached the optimum, so the figures below do not meet all "
         "of these conditions. Scale the columns, or raise max_iter.",
@@ -127,21 +132,26 @@ def _problem(fit: Fit) -> list[Block]:
     model, weighted = fit.model, bool((fit.data.weights != 1).any())
     cost = f"C = {a.figure(model.C)}" + " times the row's weight" * weighted
     pairs = "Each pair of classes has a machine of its own, and the machines vote. "
+    allowed = f"A row may fall short of it by a slack ξ, at a cost of {cost}."
+    price, rule = f" + {'∑_i C_i' if weighted else 'C ∑_i'} ξ_i", "ξ_i = max(0, 1 − y_i f(x_i))"
+    inside = "from 0 to C, and a row with slack has α = C"
+    if math.isinf(model.C):
+        allowed = "The margin is hard: no row may fall short of it."
+        price, rule, inside = "", "y_i f(x_i) ≥ 1", "of 0 or more"
     return [
         Paragraph(
             pairs * (len(fit.classes) > 2) + "A machine looks for the widest margin between two "
-            f"classes, y = +1 and y = −1. A row may fall short of it by a slack ξ, "
-            f"at a cost of {cost}. The fit minimises the objective."
+            f"classes, y = +1 and y = −1. {allowed} The fit minimises the objective."
         ),
-        Equation(notation(f"objective = 1/2 · ‖w‖^2 + {'∑_i C_i' if weighted else 'C ∑_i'} ξ_i")),
-        Equation(notation("ξ_i = max(0, 1 − y_i f(x_i))")),
+        Equation(notation(f"objective = 1/2 · ‖w‖^2{price}")),
+        Equation(notation(rule)),
         Equation(notation(DECISION)),
         *kernel_blocks(fit),
         *one_hot_blocks(model),
         Paragraph(
-            "At the optimum a row beyond the margin has the multiplier α = 0, a row on it has α "
-            "from 0 to C, and a row with slack has α = C. The rows with α above 0 are the support "
-            f"vectors. The solver meets these conditions to within tol = {a.figure(model.tol)}."
+            "At the optimum a row beyond the margin has the multiplier α = 0. A row on it has α "
+            f"{inside}. The rows with α above 0 are the support vectors. The solver meets these "
+            f"conditions to within tol = {a.figure(model.tol)}."
         ),
     ]
 
@@ -155,8 +165,8 @@ def _machine(fit: Fit, number: int, machine: Machine, margins: _Margins) -> list
         Heading(f"Class {positive} (y = +1) against class {negative} (y = −1)"),
         Paragraph(
             f"Of {len(margins.rows):,} rows, the machine has "
-            f"{counted(len(vectors), 'support vector')}: "
-            f"{len(vectors) - bound:,} on the margin, and {bound:,} with α at its limit."
+            f"{counted(len(vectors), 'support vector')}"
+            + (f", {bound:,} with α at its limit." if bound else ".")
         ),
         _vector_table(fit, margins, shown),
         *left_out(len(shown), len(vectors), "{} support vectors, those on the margin first"),
@@ -188,34 +198,38 @@ def _vector_table(fit: Fit, margins: _Margins, shown: Ints) -> Table:
     return Table(list(columns), list(zip(*columns.values(), strict=True)))
 
 
+def _shown(value: float) -> Term:
+    return a.factor(a.tidy(a.settled(value)))
+
+
 def _plane(fit: Fit, number: int, margins: _Margins, vectors: Ints) -> list[Block]:
     if fit.model.kernel_.name != "linear":
         return []
     most, first = fit.limit(6), vectors[: fit.limit(4)]
     terms = [
-        notation("{} × {}", a.factor(a.number(coefficient)), a.vector(fit.matrix[row], most))
+        notation("{} × {}", _shown(coefficient), a.vector(fit.matrix[row], most))
         for coefficient, row in zip(
             (margins.alphas * margins.signs)[first], margins.rows[first], strict=True
         )
     ]
     steps = notation("∑_i α_i y_i x_i"), a.abridged("+", terms, len(vectors))
-    return [a.working(notation("w"), *steps, a.vector(fit.model.coef_[number], most))]
+    return [a.working(notation("w"), *steps, a.vector(plane(fit, number)[0], most))]
 
 
 def _intercept(fit: Fit, machine: Machine, margins: _Margins, vectors: Ints) -> list[Block]:
-    b = machine.intercept
+    b = a.settled(round(machine.intercept, 13))
     if not len(vectors) or margins.at_bound[i := vectors[0]]:
         text = "Every α is 0 or at its limit, so b is the middle of the range that they allow."
         return [Paragraph(text), a.working(notation("b"), value=b)]
     sign, row = margins.signs[i], fit.number(fit.data.rows[margins.rows[i]])
     rest = "w · x" if fit.model.kernel_.name == "linear" else "∑_i α_i y_i K(x_i, x)"
-    total = sign * margins.products[i] - b
-    filled = notation("{} − {}", a.number(sign), a.factor(a.number(total)))
+    total = a.settled(round(sign * margins.products[i] - b, 13))
+    filled = notation("{} − {}", a.number(sign), _shown(total))
     blocks: list[Block] = [
         Paragraph(f"Row {row} is on the margin, where f(x) = y, and that fixes b."),
         a.working(notation("b"), notation(f"y − {rest}"), filled, value=sign - total),
     ]
-    if a.figure(sign - total) != a.figure(b):
+    if abs(sign - total - b) > 1e-6:
         blocks.append(Paragraph(f"The model takes the mean over all such rows, b = {a.figure(b)}."))
     return blocks
 
@@ -225,25 +239,30 @@ def _width(fit: Fit, number: int, machine: Machine, margins: _Margins) -> list[B
     square = float(margins.alphas @ (margins.products - margins.signs * machine.intercept))
     steps: list[Term] = [notation("∑_i ∑_j α_i α_j y_i y_j K(x_i, x_j)")]
     if fit.model.kernel_.name == "linear":
-        w, most = fit.model.coef_[number], fit.limit(6)
+        (w, b), most = plane(fit, number), fit.limit(6)
         square = float(w @ w)
-        steps = [a.abridged("+", [a.squared(a.number(v)) for v in w[:most]], len(w))]
-        blocks.append(
-            a.working(notation("f(x)"), a.linear(w, fit.columns, machine.intercept, most))
-        )
+        steps = [a.abridged("+", [a.squared(a.tidy(v)) for v in w[:most]], len(w))]
+        blocks.append(a.working(notation("f(x)"), a.linear(w, fit.variables, b, most)))
+    square = a.settled(square)
     blocks.append(a.working(notation("‖w‖^2"), *steps, value=square))
     if square > 0:
-        filled = notation("2/√{}", a.number(square))
+        filled = notation("2/√{}", a.tidy(square))
         blocks.append(
             a.working("margin width", notation("2/[‖w‖]"), filled, value=2 / math.sqrt(square))
         )
-    slack, cost = round(margins.slack.sum(), 6), round(float(margins.bounds @ margins.slack), 6)
-    filled = notation("1/2 × {} + {}", a.factor(a.number(square)), a.number(cost))
+    filled, cost = notation("1/2 × {}", _shown(square)), 0.0
+    if math.isfinite(fit.model.C):
+        slack = margins.slack * (margins.slack > 1e-9)  # less is rounding
+        cost = float(margins.bounds @ slack)
+        price = a.number(cost)
+        if (fit.data.weights == 1).all():
+            price = notation("{} × {}", _shown(fit.model.C), _shown(slack.sum()))
+        filled = notation("{} + {}", filled, price)
+        blocks.append(a.working(notation("∑_i ξ_i"), value=a.settled(slack.sum())))
     errors = np.count_nonzero(margins.products < 0)
     wrong = counted(errors, "row lies", "rows lie") if errors else "No row lies"
     return [
         *blocks,
-        a.working(notation("∑_i ξ_i"), value=slack),
-        a.working("objective", filled, value=square / 2 + cost),
+        a.working("objective", filled, value=a.settled(square / 2 + cost)),
         Paragraph(f"{wrong} on the wrong side of the boundary f(x) = 0."),
     ]

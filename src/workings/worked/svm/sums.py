@@ -17,6 +17,8 @@ _KERNELS = {
     "poly": "(γ x · z + r)^d",
     "sigmoid": "tanh(γ x · z + r)",
 }
+_SPECK = 1e-9  # beside the margin, which is 1
+_BY_HAND = 20  # columns
 DECISION = "f(x) = ∑_i α_i y_i K(x_i, x) + b"
 
 
@@ -30,6 +32,15 @@ def kernel_blocks(subject: Subject) -> list[Block]:
     given = [f"{name} = {a.figure(value)}" for name, value in list(values.items())[:used]]
     ending = f", with {', '.join(given)}." if given else "."
     return [Paragraph(["The kernel is ", Formula(notation(f"K(x, z) = {formula}")), ending])]
+
+
+def plane(subject: Subject, number: int) -> tuple[Floats, float]:
+    """A linear machine's w and b, without the specks that rounding leaves in them."""
+    model, w = subject.model, subject.model.coef_[number]
+    terms = np.abs(w) * np.abs(model.support_vectors_).max(axis=0, initial=0)
+    w, b = np.where(terms < _SPECK, 0.0, w), float(model.intercept_[number])
+    w[:_BY_HAND] = [a.settled(value) for value in w[:_BY_HAND]]
+    return w, a.settled(b) if abs(b) > _SPECK else 0.0
 
 
 def preamble(subject: Subject) -> list[Block]:
@@ -92,7 +103,7 @@ def _tally(query: Query, votes: Ints) -> list[Block]:
 def _sum(query: Query, number: int, machine: Machine, value: float) -> list[Block]:
     model = query.model
     if model.kernel_.name == "linear":
-        return planes.products(query, model.coef_[number], machine.intercept, value)
+        return planes.products(query, *plane(query, number), value)
     kernel = model.kernel_values(query.row)[0, machine.vectors]
     terms = machine.coefficients * kernel
     shown = a.largest(np.abs(terms), query.limit(12))

@@ -87,7 +87,8 @@ class Scoring(NamedTuple):
             Equation(notation("Gain = {} − Expected", rows)),
         ]
         if self.criterion == "gain_ratio":
-            blocks.append(Equation(notation('"Gain ratio" = Gain/[−∑_b P(b) log_2 P(b)]')))
+            blocks.append(Equation(notation('"Split information" = −∑_b P(b) log_2 P(b)')))
+            blocks.append(Equation(notation('"Gain ratio" = Gain/"Split information"')))
         return blocks
 
     def census(self, counts: Floats) -> str:

@@ -118,6 +118,13 @@ class Nodes:
             self._known_gaps[j] = np.isnan(self.fit.data.table.values[:, j])
         return self._known_gaps[j]
 
+    def _same(self, kept: Split, found: Split) -> bool:
+        if not self.fit.rounding or kept.column.kind == "category":
+            return kept.same(found)
+        cuts = [split.branches[0].threshold for split in (kept, found)]
+        near = np.isclose(cuts[0], cuts[1], self.fit.rounding, self.fit.rounding)
+        return kept.column == found.column and bool(near)
+
     def section(self, node: int, rows: Ints) -> list[Block]:
         tree = self.tree
         title = f"Node {node}: {self.test(node) if node else 'the root'}"
@@ -130,7 +137,7 @@ class Nodes:
             split = Split.at(tree, node, self.fit.model.schema_.columns, gaps)
         if stop is not None and self.is_searched(node):
             contest = hold(self.fit.data, rows, self.fit.model._rules(self.fit.data), self.scoring)
-            agrees = contest.tied and (split is None or split.same(contest.tied[0]))
+            agrees = contest.tied and (split is None or self._same(split, contest.tied[0]))
             require_same(agrees, f"at node {node} they call for another split")
             split = contest.tied[0]
             blocks += [*contest_blocks(contest, self.scoring), choice(contest, self.scoring)]
