@@ -10,7 +10,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from contextvars import ContextVar, copy_context
 from functools import cache
 from typing import Any, TypeVar
@@ -88,14 +88,13 @@ def spans(length: int, size: int) -> list[tuple[int, int]]:
     return [(start, min(start + size, length)) for start in range(0, length, size)]
 
 
-class _SerialBlas:
-    """``with serial_blas:`` keeps each matrix product on the thread that calls it.
+class Overlapping:
+    """A setting of the whole process, in force from the first thread in to the last one out."""
 
-    BLAS's own threads would fight the pool for processors, and change the rounding with their
-    number. The setting is global to the process, so overlapping users are counted.
-    """
-
-    def __init__(self) -> None:
+    def __init__(self, setting: Callable[[], AbstractContextManager[Any]]) -> None:
+        self.setting = setting
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=lambda: setattr(self, "lock", threading.Lock()))
         self.lock = threading.Lock()
         self.users = 0
         self.restore = ExitStack()
@@ -103,7 +102,7 @@ class _SerialBlas:
     def __enter__(self) -> None:
         with self.lock:
             if not self.users:
-                self.restore.enter_context(_blas().limit(limits=1))
+                self.restore.enter_context(self.setting())
             self.users += 1
 
     def __exit__(self, *_: object) -> None:
@@ -113,14 +112,16 @@ class _SerialBlas:
                 self.restore.close()
 
 
-serial_blas = _SerialBlas()
-
-
 @cache
 def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
+
+
+# ``with serial_blas:`` keeps each matrix product on the thread that calls it. BLAS's own threads
+# would fight the pool for processors, and change the rounding with their number.
+serial_blas = Overlapping(lambda: _blas().limit(limits=1))
 
 
 @cache
@@ -142,11 +143,5 @@ def _pool_of(size: int) -> ThreadPoolExecutor:
     return ThreadPoolExecutor(size, thread_name_prefix="workings")
 
 
-def _after_fork() -> None:
-    # The child has none of the parent's threads.
-    _pool_of.cache_clear()
-    serial_blas.lock = threading.Lock()
-
-
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_after_fork)
+    os.register_at_fork(after_in_child=_pool_of.cache_clear)  # the child has none of the threads

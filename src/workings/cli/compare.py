@@ -1,15 +1,20 @@
 """workings compare: tune and rank the models on a table, and write a report."""
 
 import shlex
-from dataclasses import asdict
-from typing import Annotated, Any, Literal
+from contextlib import suppress
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from workings.cli.inputs import check_output, read_like, read_training
 from workings.cli.options import AUTOMATIC, Data, Json, Reading
 from workings.cli.output import note, show, show_json
-from workings.cli.tuning_options import Folds, GroupBy, Metric, Output, Scheduler, Seed
+from workings.cli.tuning_options import Folds, GroupBy, Keep, Metric, Output, Scale, Scheduler, Seed
+from workings.errors import DataError, SettingError
+
+if TYPE_CHECKING:
+    from workings.readers.dataset import Dataset
 
 
 def compare(
@@ -25,8 +30,8 @@ def compare(
     metric: Metric = "auto",
     group: GroupBy = None,
     balance: Literal["auto", "none", "over", "under", "weights", "all"] = "auto",
-    scale: Literal["standard", "range", "none"] = "standard",
-    keep: Annotated[tuple[str, ...], Parameter(metavar="COL", show_default=False)] = (),
+    scale: Scale = "standard",
+    keep: Keep = (),
     folds: Folds = 5,
     seed: Seed = 0,
     scheduler: Scheduler = None,
@@ -47,13 +52,9 @@ def compare(
     balance
         How to treat uneven classes. auto tunes class weights if they are lopsided; all sets the
         other four side by side.
-    scale
-        How to scale numbers for the distance and margin models.
-    keep
-        Use a column that looks like an identifier.
     """
     from workings.document import Document
-    from workings.errors import SettingError
+    from workings.readers.columns import resolve
     from workings.report import comparison
     from workings.report.ranking import Origin
 
@@ -63,7 +64,8 @@ def compare(
     if test_labels and not test:
         raise SettingError("--test-labels needs --test.")
     rows = read_training(data, reading)
-    held = None if test is None else read_like(test, reading, rows, test_labels)
+    keep = tuple(resolve(keep, rows.X.columns))
+    held = None if test is None else _read_test(test, test_labels, reading, rows, group, keep)
     names = [name.strip() for item in models for name in item.split(",") if name.strip()]
     choices: dict[str, Any] = {"metric": metric, "group": group, "balance": balance}
     choices |= {"scale": scale, "keep": keep, "folds": folds, "seed": seed}
@@ -88,6 +90,29 @@ def compare(
         show(result.summary())
     if output is not None:
         note(f"Wrote {output}")
+
+
+def _read_test(
+    data: str,
+    labels: str | None,
+    reading: Reading,
+    rows: "Dataset",
+    group: str | None,
+    keep: tuple[str, ...],
+) -> "Dataset":
+    """The test rows need only the columns that the models use. Their groups are welcome."""
+    from workings.readers.columns import resolve
+    from workings.report import audit
+
+    def read(names: list[str]) -> "Dataset":
+        return read_like(data, reading, replace(rows, X=rows.X[names]), labels)
+
+    given = resolve((group,) if group else (), rows.X.columns)
+    table, identifiers = audit.without_identifiers(rows.X, keep, given)
+    if tying := next(iter(given), None) or audit.tying_identifier(rows.X, identifiers):
+        with suppress(DataError):  # any other mistake in the file is met again below
+            return read([*table.schema.names, tying])
+    return read(table.schema.names)
 
 
 def _command(data: str, flags: dict[str, Any]) -> str:

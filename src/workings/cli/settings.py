@@ -57,7 +57,7 @@ def _values(text: str) -> Iterable[Any]:
     if span := re.fullmatch(r"\s*(\d{1,4})\.\.(\d{1,4})\s*", text):
         low, high = sorted(map(int, span.groups()))
         return range(low, high + 1)
-    return [_value(text)]
+    return [_setting(text)]
 
 
 def _value(text: str) -> Any:

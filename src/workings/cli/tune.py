@@ -9,7 +9,7 @@ from workings.cli.inputs import check_output, read_training
 from workings.cli.options import AUTOMATIC, Data, Json, Reading
 from workings.cli.output import note, show, show_json
 from workings.cli.settings import match_class_weight, parse_grid, parse_settings
-from workings.cli.tuning_options import Folds, GroupBy, Metric, Output, Scheduler, Seed
+from workings.cli.tuning_options import Folds, GroupBy, Keep, Metric, Output, Scale, Scheduler, Seed
 from workings.errors import SettingError
 
 _Pairs = Annotated[tuple[str, ...], Parameter(metavar="NAME=VALUE", show_default=False)]
@@ -27,9 +27,9 @@ def tune(
     choose: Literal["best", "simplest"] = "best",
     metric: Metric = "auto",
     group: GroupBy = None,
-    balance: Literal["none", "over", "under", "weights"] = "none",
-    scale: Literal["standard", "range", "none"] = "standard",
-    keep: Annotated[tuple[str, ...], Parameter(metavar="COL", show_default=False)] = (),
+    balance: Literal["auto", "none", "over", "under", "weights"] = "auto",
+    scale: Scale = "standard",
+    keep: Keep = (),
     folds: Folds = 5,
     seed: Seed = 0,
     scheduler: Scheduler = None,
@@ -52,14 +52,12 @@ def tune(
     choose
         simplest takes the simplest cell within one standard error of the best.
     balance
-        How to treat uneven classes, inside each fold.
-    scale
-        How to scale numbers for the distance and margin models.
-    keep
-        Use a column that looks like an identifier.
+        How to treat uneven classes, inside each fold. Without --grid, auto tunes class weights if
+        they are lopsided.
     """
     from workings.document import Document
     from workings.modelfile import archive
+    from workings.readers.columns import resolve
     from workings.report.single import search_model, search_report
     from workings.report.trial import set_up
     from workings.tuning.tables import short_names
@@ -79,17 +77,21 @@ def tune(
         rows.y,
         target=rows.target,
         group=group,
-        keep=keep,
+        keep=resolve(keep, rows.X.columns),
         metric=metric,
         folds=folds,
         seed=seed,
     )
-    shared = match_class_weight(shared, trial.classes.tolist())
+    classes = trial.classes.tolist()
+    shared = match_class_weight(shared, classes)
+    values = {
+        name: [match_class_weight({name: value}, classes)[name] for value in tried]
+        for name, tried in values.items()
+    }
     options = {"choose": choose, "client": scheduler, "refit": save is not None, "verbose": 1}
     search = search_model(trial, model, values, shared, scale, balance, **options)
-    report = search_report(search, trial, model)
     if output is not None:
-        report.save(output)
+        search_report(search, trial, model, picture=True).save(output)
     if save is not None:
         archive.save(search.best_estimator_, save, layout=rows.layout)
     if json:
@@ -111,6 +113,6 @@ def tune(
             }
         )
     else:
-        show(report)
+        show(search_report(search, trial, model, picture=False))
     for path in filter(None, (output, save)):
         note(f"Wrote {path}")

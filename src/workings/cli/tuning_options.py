@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
+from workings.cli.options import Columns
+
 Output = Annotated[
     Path | None,
     Parameter(name=["--output", "-o"], help="Write the report: .html, .pdf, .md, .tex or .txt."),
@@ -18,6 +20,11 @@ Metric = Annotated[
 GroupBy = Annotated[
     str | None, Parameter(metavar="COL", help="Keep rows that share this column in one fold.")
 ]
+Scale = Annotated[
+    Literal["standard", "range", "none"],
+    Parameter(help="How to scale numbers for the distance and margin models."),
+]
+Keep = Annotated[Columns, Parameter(help="Use a column that looks like an identifier.")]
 Folds = Annotated[int, Parameter(help="The number of folds.")]
 Seed = Annotated[int, Parameter(help="Seeds the dealing of rows to folds.")]
 Scheduler = Annotated[

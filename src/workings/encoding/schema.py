@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, Literal, NamedTuple
+from typing import Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 
@@ -116,6 +116,9 @@ class Table:
 
     schema: Schema
     values: Floats
+    # What scikit-learn asks of a transformer's output.
+    ndim: ClassVar[int] = 2
+    dtype: ClassVar[np.dtype[np.float64]] = np.dtype(np.float64)
 
     @property
     def shape(self) -> tuple[int, ...]:

@@ -1,29 +1,34 @@
-"""What would make an estimate dishonest: identifiers, giveaways, copies and a wrong target."""
+"""What would make an estimate dishonest: identifiers, giveaways and a wrong target."""
 
 import re
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from workings.arrays import Floats, Ints
+from workings.arrays import Array, Floats, Ints
 from workings.encoding import Column, Table, label_array
 from workings.encoding.labels import factorize
-from workings.encoding.tables import column_names, select
+from workings.encoding.tables import column_names, raw_column, select
 from workings.errors import DataError, PrecisionError
+from workings.report.groups import number_groups
 from workings.tuning.folds import sample, sampling_order
 
 _ID_NAME = re.compile(
-    r"(?i:^(id|uuid|guid|index|idx|row|rownames?|row[ _]?(number|no)|no\.?|#|unnamed: 0)$"
-    r"|[ _.-](id|uuid)$|^id[ _.-])|[a-z](Id|ID)$"
+    r"(?i:(^|[ _.-])(id|uuid|guid)$|^id[ _.-]"
+    r"|^(account|client|customer|participant|patient|subject|user)[ _.-]?(no\.?|number|name)?$)"
+    r"|[a-z](Id|ID)$"
 )
+# These can also name a measurement, such as a seat's row, so they count only if few values repeat.
+_SERIAL_NAME = re.compile(
+    r"(?i)^(index|idx|row|rownames?|row_?(number|no)|unnamed: 0)$"
+    r"|(^|[ _.-])(no\.?|nr\.?|number|key|ref)$|#$"
+)
+# One row for each year or age looks like a count of the rows.
+_TIME_NAME = re.compile(r"(?i)(^|[ _.-])(years?|age)($|[ _.-])")
+MANY_VALUES = 20
 GIVEAWAY_SCORE = 0.98
 _GIVEAWAY_ROWS = 4000
-
-
-def identifier_columns(X: Any) -> dict[str, str]:
-    """The columns that name rows rather than describe them, each with the reason."""
-    return without_identifiers(X)[1]
 
 
 def without_identifiers(
@@ -56,22 +61,48 @@ def _why_identifier(column: Column, values: Floats) -> str | None:
     if column.kind in ("date", "datetime") or (np.nan_to_num(values[:100]) % 1).any():
         return None
     values = values[~np.isnan(values)]
-    rows, distinct = len(values), len(column.levels) or len(np.unique(values))
-    if (values % 1).any() or rows < 4:
+    if (values != np.floor(values)).any() or (rows := len(values)) < 4:
         return None
+    first_seen = np.sort(np.unique(values, return_index=True)[1])
+    distinct = len(first_seen)
+    # Copies of a row repeat its identifier too.
+    unique = distinct >= 0.9 * rows and distinct >= MANY_VALUES
     if _ID_NAME.search(column.name):
-        if distinct == rows:
-            return "it is named like one and no value repeats"
-        if distinct >= max(20, rows / 20):
-            return "it is named like one; if its values tie rows together, group by it"
+        if distinct == rows or distinct >= max(MANY_VALUES, rows / 20):
+            return "it is named like one and has many values"
+    elif _SERIAL_NAME.search(column.name) and (unique or distinct == rows == np.ptp(values) + 1):
+        return "it is named like one and hardly a value repeats"
     if column.kind == "category":
-        unique = distinct == rows >= 10 or distinct >= 0.9 * rows >= 30
-        return "nearly every row has its own text" if unique else None
-    if distinct == rows >= 20:
-        span, steps = np.ptp(values) + 1, np.diff(values)
-        if (span <= 1.5 * rows and (steps > 0).all()) or (span == rows >= 50):
+        return "nearly every row has its own text" if unique or distinct == rows >= 10 else None
+    if unique and not _TIME_NAME.search(column.name):
+        span, rising = np.ptp(values) + 1, (np.diff(values[first_seen]) > 0).all()
+        counts = rising and span <= 1.5 * distinct and (distinct == rows or values.min() in (0, 1))
+        if counts or span == distinct >= 50:
             return "it numbers the rows"
     return None
+
+
+def tying_identifier(X: Any, identifiers: Collection[str]) -> str | None:
+    """The identifier that ties rows together, as a customer's does their orders, if there is one.
+
+    Of several it is the finest, though one that is nearly unique comes last.
+    """
+    found = {}
+    for name in filter(_ID_NAME.search, identifiers):
+        groups = number_groups(raw_column(X, name))
+        if MANY_VALUES <= (units := groups.max() + 1) < len(groups):
+            found[name] = (units < 0.9 * len(groups), units)
+    return max(found, key=found.__getitem__, default=None)
+
+
+def possible_groups(table: Table) -> list[str]:
+    """Columns in use with enough values for a model to recognise a customer or site by them."""
+    return [
+        column.name
+        for column, values in zip(table.schema.columns, table.values.T, strict=True)
+        if len(column.levels) >= max(2 * MANY_VALUES, len(table) / 50)
+        or (_ID_NAME.search(column.name) and len(np.unique(values)) >= MANY_VALUES)
+    ]
 
 
 def check_target(y: Any, name: str) -> None:
@@ -87,7 +118,7 @@ def check_target(y: Any, name: str) -> None:
     if classes.dtype.kind in "fiu":
         # The whole numbers of a measurement, unlike codes for classes, thin out at the ends.
         tails = kinds > 20 and min(sizes[0], sizes[-1]) * 10 < sizes.max()
-        if crowded or tails or (classes % 1).any():
+        if crowded or tails or (classes != np.floor(classes)).any():
             raise DataError(
                 f"The target {name!r} looks continuous: it has {kinds:,} different numbers from "
                 f"{classes[0]:g} to {classes[-1]:g} in {rows:,} rows. It is probably a "
@@ -101,12 +132,47 @@ def check_target(y: Any, name: str) -> None:
         )
 
 
-def giveaway_columns(table: Table, labels: Ints) -> dict[str, float]:
+def giveaways(table: Table, labels: Ints, classes: Array) -> list[str]:
+    """A warning for each of the first few columns that give the target away."""
+    found = {
+        name: f"whether it is blank tells whether a row is {classes.tolist()[label]!r}"
+        for name, label in _telling_gaps(table, labels).items()
+    }
+    for name, score in _telling_values(table, labels).items():
+        found[name] = f"alone, it tells the main classes apart with {score:.0%} balanced accuracy"
+    texts = [
+        f"Column {name!r} gives the target away: {how}. If it is not known until the outcome is, "
+        "leave it out (--drop) and run this again."
+        for name, how in found.items()
+    ]
+    return texts[:3] + [f"So do {len(texts) - 3} more column(s)."] * (len(texts) > 3)
+
+
+def _telling_gaps(table: Table, labels: Ints) -> dict[str, int]:
+    """The columns that are filled in, or blank, for just the rows of one class, with that class."""
+    sizes, blanks, found = np.bincount(labels), np.isnan(table.values), {}
+    for j in np.flatnonzero(blanks.any(axis=0)):
+        for side in (blanks[:, j], ~blanks[:, j]):
+            inside = np.bincount(labels[side], minlength=len(sizes))
+            label = int(inside.argmax())
+            if inside[label] >= max(10, GIVEAWAY_SCORE * max(sizes[label], inside.sum())):
+                # In a lopsided table, the few rows on the other side must be telling too.
+                others, strays = len(labels) - sizes[label], inside.sum() - inside[label]
+                if others >= 10 and strays <= (1 - GIVEAWAY_SCORE) * others:
+                    found[table.schema.names[j]] = label
+    return found
+
+
+def _telling_values(table: Table, labels: Ints) -> dict[str, float]:
     """The columns that predict the target almost perfectly alone, with their balanced accuracy.
 
-    Each half of a sample is predicted from the other, by the class of the nearest value.
+    Each half of a sample is predicted from the other, by the class of the nearest value. The rarest
+    classes, up to 5% of the rows, are not judged: a few odd rows must not hide a giveaway.
     """
-    judged = np.bincount(labels) >= 4
+    sizes = np.bincount(labels)
+    ordered = np.sort(sizes)
+    spared = min(int(np.searchsorted(np.cumsum(ordered), len(labels) / 20)), len(sizes) - 2)
+    judged = sizes >= max(4, ordered[spared])
     priority = sampling_order(labels, _GIVEAWAY_ROWS // len(judged), seed=0)
     rows = sample(np.flatnonzero(judged[labels]), priority, _GIVEAWAY_ROWS)
     rows = rows[np.lexsort((priority[rows], labels[rows]))]  # so that each class is halved
@@ -131,43 +197,3 @@ def _nearest_class(values: Floats, labels: Ints, queries: Floats) -> Ints:
     votes = np.bincount(where * width + labels, minlength=len(distinct) * width)
     nearest = np.searchsorted(distinct[:-1] / 2 + distinct[1:] / 2, np.nan_to_num(queries, nan=gap))
     return votes.reshape(-1, width).argmax(axis=1)[nearest]
-
-
-class Duplicates(NamedTuple):
-    """`sets` gives equal rows one number. `copies` is whether they are too many to be chance."""
-
-    sets: Ints
-    rows: int
-    copies: bool
-
-
-def row_sets(values: Floats) -> Ints:
-    """Number the distinct rows from 0."""
-    sets = np.zeros(len(values), dtype=np.int64)
-    # Refine by a few columns at a time, and only the rows that still have a twin.
-    open_rows = np.arange(len(values))
-    for start in range(0, values.shape[1], 8):
-        block = np.nan_to_num(values[open_rows, start : start + 8], nan=np.inf) + 0.0
-        keys = np.column_stack([sets[open_rows], block]).copy(order="C")
-        _, inverse, sizes = np.unique(
-            keys.view(f"V{keys.shape[1] * 8}").ravel(), return_inverse=True, return_counts=True
-        )
-        sets[open_rows] = sets.max() + 1 + inverse
-        if not len(open_rows := open_rows[sizes[inverse] > 1]):
-            break
-    return np.unique(sets, return_inverse=True)[1]
-
-
-def find_duplicates(table: Table) -> Duplicates:
-    sets = row_sets(table.values)
-    sizes, rows = np.bincount(sets), len(table)
-    if len(sizes) == rows:
-        return Duplicates(sets, 0, False)
-    # A table of a few coarse columns repeats itself, and so will the rows to come: there, keeping
-    # equal rows apart from each other would test the model on something it is never asked.
-    chance = 1.0
-    for values in table.values[:: max(1, rows // 10_000)].T:
-        chance *= float(np.sum((np.unique(values, return_counts=True)[1] / len(values)) ** 2))
-    expected, observed = chance * rows * (rows - 1), float(np.sum(sizes * (sizes - 1.0)))
-    copies = observed > 10 * expected and len(sizes) >= max(30, rows / 20)
-    return Duplicates(sets, int(sizes[sizes > 1].sum()), copies)

@@ -1,16 +1,15 @@
 """Enter one model in a trial: its grid, the rows it can afford, and its held-out score."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import ParameterGrid
 
 from workings.arrays import Floats, Ints
+from workings.report.convergence import convergence_warnings
 from workings.report.trial import Finding, Trial
 from workings.tuning import recipes
 from workings.tuning.folds import sample
@@ -72,8 +71,7 @@ class Entry:
     def model(self) -> Any:
         trial = self.trial
         rows = sample(np.arange(trial.n_train), trial.folding.priority, self.limits.fit)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # the findings have told of it
+        with convergence_warnings():  # the findings have told of it
             model = candidate(self.unfitted, {})
             return model.fit(trial.table[rows], trial.classes[trial.labels[rows]])
 
@@ -89,17 +87,14 @@ def enter(
     """Tune and score one model. `balance` may be "auto": class weights are tuned if lopsided."""
     recipe, limits = recipes.MODELS[name], _limits(name, trial)
     base = recipes.build(name, scale=scale, balance="none" if balance == "auto" else balance)
-    grid = recipe.grid(trial.table[: min(trial.n_train, limits.tune)])
-    if balance == "auto" and trial.lopsided and recipes.takes_class_weight(base):
-        grid = [{"class_weight": [None, "balanced"], **part} for part in grid]
+    grid = usual_grid(name, base, trial, balance)
     cells = list(ParameterGrid(recipes.aim(base, grid)))
     models = [candidate(base, cell) for cell in cells]
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
+    with convergence_warnings() as caught:
         tuned = tune_and_test(models, trial.folding, limits, trial.metric, workers, advance)
     # A perceptron's passes are tuned here: it is meant to stop before it separates the rows.
     if caught and name != "perceptron":
-        trial.findings.append(Finding(f"{recipe.title}, in some fits: {caught[0].message}"))
+        trial.findings.append(Finding(f"{recipe.title}, in some fits: {min(caught)}"))
     score = trial.metric.score(tuned.held_out)
     return Entry(
         name,
@@ -117,6 +112,14 @@ def enter(
         unfitted=models[tuned.cell],
         limits=limits,
     )
+
+
+def usual_grid(name: str, model: Any, trial: Trial, balance: str) -> recipes.Grid:
+    """The model's own grid, with class weights if they are left to us and may matter."""
+    grid = recipes.MODELS[name].grid(trial.table[: min(trial.n_train, _limits(name, trial).tune)])
+    if balance == "auto" and trial.lopsided and recipes.takes_class_weight(model):
+        return [{"class_weight": [None, "balanced"], **part} for part in grid]
+    return grid
 
 
 def sampling_finding(entry: Entry) -> Finding | None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from workings.arrays import Array
+from workings.encoding import encode_labels
 from workings.estimator.wrappers import unwrap
 from workings.report import audit
 from workings.tuning import recipes
@@ -84,6 +85,9 @@ def fit_model(
     table, identifiers = audit.without_identifiers(X, keep)
     for column, reason in identifiers.items():
         tell(f"Left out {column!r} as an identifier: {reason} (--keep uses it).")
+    classes, labels = encode_labels(y)
+    for text in audit.giveaways(table, labels, classes):
+        tell(f"Warning: {text}")
     if preparation := recipes.describe(model):
         tell(preparation)
     model.fit(table, y)

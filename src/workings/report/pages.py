@@ -110,10 +110,15 @@ def _headline(ranking: Ranking) -> KeyFigures:
 def _verdict(ranking: Ranking) -> Block:
     best, *others = ranking.entries
     if not ranking.beats_baseline:
+        text = (
+            "No model can be told from always guessing the commonest class, which scores "
+            f"{percent(ranking.baseline)}."
+        )
+        if ranking.trial.metric.rewards_guessing:
+            text = "The best model finds the classes no better than random guesses could."
         return Note(
-            f"No model can be told from always guessing the commonest class, which scores "
-            f"{percent(ranking.baseline)}. These columns may say little about the target, or there "
-            "are too few rows to show it.",
+            f"{text} These columns may say little about the target, or there are too few rows to "
+            "show it.",
             "warning",
         )
     text = (
@@ -144,7 +149,7 @@ def finding_blocks(trial: Trial) -> list[Block]:
 def _leaderboard(ranking: Ranking) -> Table:
     trial, rows = ranking.trial, list[list[str | Strong]]()
     for place, entry in enumerate(ranking.entries, 1):
-        standing = "best" if place == 1 else "within chance" if entry.tied_with_best else "worse"
+        standing = "best" if place == 1 else "too close" if entry.tied_with_best else "worse"
         title = Strong(entry.title) if place == 1 else entry.title
         rows.append([str(place), title, percent(entry.score), _interval(entry), standing])
     rows.append(["", "Baseline (majority)", percent(ranking.baseline), "", ""])
@@ -153,7 +158,7 @@ def _leaderboard(ranking: Ranking) -> Table:
         where = f"on {trial.folding.n_test:,} test rows"
     caption = (
         f"Scored {where}, with imputing, scaling and tuning kept from the scored rows. "
-        '"Within chance" means that it cannot be told from the best.'
+        '"Too close" means that it cannot be told from the best.'
     )
     header = ["#", "Model", _metric_title(trial), "95% interval", "Standing"]
     return Table(header, rows, caption, "rlrrl")
@@ -301,6 +306,10 @@ def _method(ranking: Ranking) -> list[Block]:
         "The top score is slightly optimistic, because it was picked for being the highest. All "
         "assume that new rows will resemble these.",
     ]
+    if not trial.folding.n_test and any("date" in c.kind for c in trial.table.schema.columns):
+        points.append(
+            "The folds ignore the dates. To judge a forecast, pass the latest rows as --test."
+        )
     return [Bullets(points)]
 
 

@@ -36,8 +36,15 @@ def rank(trial: Trial, entries: Sequence[Entry]) -> Ranking:
         predicted=np.full(len(held_out.truth), trial.class_sizes.argmax()),
         scores=None if held_out.scores is None else np.zeros_like(held_out.scores),
     )
-    baseline = trial.metric.score(guesses)
-    # The best was picked after the fact, so it has had as many tries as there are entries.
-    p_value = trial.uncertainty.p_value(best.detail, baseline) * len(entries)
-    beats = best.score > baseline.value and p_value / 2 <= ALPHA
-    return Ranking(trial, [best, *others], baseline.value, beats)
+    judge = trial.metric
+    if judge.rewards_guessing:
+        judge = judge._replace(name="balanced_accuracy")
+    found, chance = judge.score(held_out), judge.score(guesses)
+    # The best was picked after the fact, so it has had as many tries as there are entries. Only
+    # a lead counts, so the tests are one-sided.
+    alpha = 2 * ALPHA / len(entries)
+    if judge.name == "accuracy":
+        beats = found.value > chance.value and trial.uncertainty.p_value(found, chance) <= alpha
+    else:  # guessing scores the same on any rows, so there is nothing to pair
+        beats = trial.uncertainty.interval(found, alpha)[0] > chance.value
+    return Ranking(trial, [best, *others], trial.metric.score(guesses).value, beats)

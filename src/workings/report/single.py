@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from workings.document import Document, Figure, Paragraph
+from workings.errors import SettingError
+from workings.report.entries import usual_grid
 from workings.report.pages import finding_blocks
 from workings.report.trial import Trial
 from workings.tuning import recipes
@@ -29,11 +31,13 @@ def search_model(
     **options: Any,
 ) -> GridSearchCV:
     """Run the grid, or the model's usual one if it is empty. `options` go to the search."""
-    model = recipes.build(name, fixed, scale, balance)
+    model = recipes.build(name, fixed, scale, "none" if balance == "auto" else balance)
     parts = [dict(grid)]
     if not grid:
-        usual = recipes.MODELS[name].grid(trial.table)
+        usual = usual_grid(name, model, trial, balance)
         parts = [{k: values for k, values in part.items() if k not in fixed} for part in usual]
+    elif balance == "weights" and "class_weight" in grid:
+        raise SettingError("Give either balance=weights or a class_weight, not both.")
     parts = _without_idle_settings(parts, fixed.get("kernel"))
     rows, folds = np.arange(trial.n_train), trial.folding.folds
     search = GridSearchCV(
@@ -48,7 +52,7 @@ def search_model(
     return search.fit(trial.table, trial.classes[trial.labels])
 
 
-def search_report(search: GridSearchCV, trial: Trial, name: str) -> Document:
+def search_report(search: GridSearchCV, trial: Trial, name: str, picture: bool) -> Document:
     def draw() -> Any:
         from workings.plot.grid import plot_grid
 
@@ -57,8 +61,8 @@ def search_report(search: GridSearchCV, trial: Trial, name: str) -> Document:
     blocks = [*search.report().blocks, *finding_blocks(trial)]
     if preparation := recipes.describe(search.estimator):
         blocks.append(Paragraph(f"Inside each fold: {preparation}"))
-    if len(search.cv_results_["params"]) > 1:
-        blocks.append(Figure(draw))
+    if picture and len(search.cv_results_["params"]) > 1:
+        blocks.append(Figure(draw, "The mean score of each cell."))
     subtitle = f"Predicting {trial.target} from {trial.n_train:,} rows"
     return Document(f"{recipes.MODELS[name].title}: grid search", blocks, subtitle)
 

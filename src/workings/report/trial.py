@@ -8,13 +8,12 @@ import numpy as np
 
 from workings.arrays import Array, Ints
 from workings.encoding import Table, encode, encode_labels, label_array
-from workings.encoding.columns import is_gap
-from workings.encoding.labels import factorize
-from workings.encoding.schema import match_names
+from workings.encoding.schema import fold_name, match_names
 from workings.encoding.tables import column_names, learn, raw_column, select
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
 from workings.report import audit
+from workings.report.groups import find_duplicates, gaps, join_groups, number_groups
 from workings.tuning.folds import deal_folds, sampling_order
 from workings.tuning.intervals import Uncertainty
 from workings.tuning.metrics import TITLES, Metric
@@ -79,7 +78,7 @@ def set_up(
     settings.whole("folds", folds, 3)
     settings.whole("seed", seed, 0)
     findings: list[Finding] = []
-    train = _training_rows(X, y, target, group, keep, findings)
+    train, group = _training_rows(X, y, target, group, keep, findings)
     n, table, y_all = len(train.y), train.table, train.y
     if test is not None:
         held = _test_rows(test, X, train, group, findings)
@@ -92,21 +91,28 @@ def set_up(
     if (units := int(groups.max()) + 1) < 3:
         raise DataError(f"The rows fall into {units} group(s), and nested folds need at least 3.")
     folds = min(folds, units)
-    priority = sampling_order(labels[:n], max(5, 600 // len(classes)), seed)
+    sizes = np.bincount(labels[:n], minlength=len(classes))
+    trained = np.flatnonzero(sizes)  # a class that only test rows have must change no choice
+    if np.sum(sizes == 1) > n / 2:
+        raise DataError(
+            f"Most rows have a value of {target!r} all to themselves, so no fold could learn it. "
+            "It is probably a measurement or an identifier: name the column of classes (--target)."
+        )
+    priority = sampling_order(labels[:n], max(5, 600 // len(trained)), seed)
     folding = Folding(deal_folds(labels[:n], groups, folds, seed), len(labels) - n, priority)
     uncertainty = Uncertainty(groups, folds)
     if test is not None:
-        groups = np.arange(len(held.y)) if held.groups is None else _number_groups(held.groups)
+        groups = np.arange(len(held.y)) if held.groups is None else number_groups(held.groups)
         uncertainty = Uncertainty(groups, None)
         findings += _test_findings(train, held, table)
-    sizes = np.bincount(labels[:n], minlength=len(classes))
-    lopsided = bool(sizes.max() >= LOPSIDED * sizes[sizes > 0].min())
+    lopsided = bool(sizes.max() >= LOPSIDED * sizes[trained].min())
     if metric == "auto" and lopsided:
         findings.append(_lopsided_finding(classes, sizes))
     if metric == "auto":
         metric = "balanced_accuracy" if lopsided else "accuracy"
-    findings += _class_findings(classes, sizes, folds, train.table, labels[:n])
-    positive = int(sizes[1] <= sizes[0]) if len(classes) == 2 else None
+    findings += _class_findings(classes, sizes, folds)
+    findings += [Finding(text, True) for text in audit.giveaways(train.table, labels[:n], classes)]
+    positive = int(min(trained[::-1], key=sizes.__getitem__)) if len(trained) == 2 else None
     measure = Metric(metric, len(classes), positive)
     name = None if group is None else group if isinstance(group, str) else "the given groups"
     return Trial(
@@ -116,7 +122,8 @@ def set_up(
 
 def _training_rows(
     X: Any, y: Any, target: str, group: Any, keep: Collection[str], findings: list[Finding]
-) -> _Rows:
+) -> tuple[_Rows, Any]:
+    """The rows, and what groups them: as given, or else an identifier that repeats."""
     names = column_names(X)
     roles = match_names([name for name in (y, group) if isinstance(name, str)], names)
     keep = [names[j] for j in match_names(list(keep), names)]
@@ -124,12 +131,22 @@ def _training_rows(
         raise DataError("The table has no column to predict from.")
     table, identifiers = audit.without_identifiers(X, keep, [names[j] for j in roles])
     for name, reason in identifiers.items():
-        findings.append(Finding(f"Left out {name!r} as an identifier: {reason}."))
+        findings.append(Finding(f"Left out {name!r} as an identifier: {reason} (--keep uses it)."))
+    suspects = audit.possible_groups(table) if group is None else []
+    if group is None and (group := audit.tying_identifier(X, identifiers)):
+        text = f"Rows that share {group!r} were kept in one fold, so the scores are for new ones."
+        findings.append(Finding(text))
+    if suspects:
+        text = (
+            f"Many values repeat in {_some(suspects)}. If they stand for people or places, "
+            "and the model is for new ones, the scores may be too high: try --group."
+        )
+        findings.append(Finding(text))
     rows = _labelled(table, _column(X, y), _column(X, group), "", findings)
     audit.check_target(rows.y, target)
     if len(rows.y) < FEWEST_ROWS:
         raise DataError(f"An honest estimate needs {FEWEST_ROWS} rows; there are {len(rows.y)}.")
-    return rows._replace(table=learn(rows.table))
+    return rows._replace(table=learn(rows.table)), group
 
 
 def _test_rows(
@@ -144,7 +161,7 @@ def _test_rows(
         table = encode(select(X_test, match_names(schema.names, names)), schema)
     else:
         table = encode(X_test, schema)
-    grouped = isinstance(group, str) and group in test_names
+    grouped = isinstance(group, str) and fold_name(group) in map(fold_name, test_names)
     groups = _column(X_test, group) if grouped else None
     rows = _labelled(table, _column(X_test, y_test), groups, "test ", findings)
     if not set(rows.y.tolist()) & set(train.y.tolist()):
@@ -165,36 +182,29 @@ def _labelled(table: Table, y: Any, groups: Any, role: str, findings: list[Findi
     for what, values in (("labels", y), ("groups", groups)):
         if values is not None and len(values) != len(table):
             raise DataError(f"There are {len(table):,} {role}rows but {len(values):,} {what}.")
-    if (gaps := _gaps(y)).any():
-        findings.append(Finding(f"Left out {_count(gaps.sum(), role + 'row')} with no label."))
-        return _Rows(table[~gaps], y[~gaps], None if groups is None else groups[~gaps])
+    if (blank := gaps(y)).any():
+        findings.append(Finding(f"Left out {_count(blank.sum(), role + 'row')} with no label."))
+        return _Rows(table[~blank], y[~blank], None if groups is None else groups[~blank])
     return _Rows(table, y, groups)
 
 
-def _gaps(values: Array) -> Array:
-    if values.dtype != object:
-        return values != values
-    return np.fromiter(map(is_gap, values), bool, len(values))
-
-
-def _number_groups(groups: Array) -> Ints:
-    """A row with no group is a group of its own."""
-    gaps, numbers = _gaps(groups), np.empty(len(groups), dtype=np.intp)
-    known, numbers[~gaps] = factorize(groups[~gaps])
-    numbers[gaps] = len(known) + np.arange(gaps.sum())
-    return numbers
-
-
 def _groups(train: _Rows, findings: list[Finding]) -> Ints:
-    """The sets of rows that must share a fold: the user's groups, or else copies of a row."""
-    duplicates = audit.find_duplicates(train.table)
+    """The sets of rows that must share a fold: the groups, and copies of a row."""
+    duplicates = find_duplicates(train.table)
     twins = f"{duplicates.rows:,} rows are duplicates, equal to another row in every column used"
     if train.groups is not None:
-        groups = _number_groups(train.groups)
-        pairs = np.unique(duplicates.sets * (groups.max() + 1) + groups)
-        if len(pairs) > duplicates.sets.max() + 1:
-            text = f"{twins}. Some are in different groups, so they can span folds."
-            findings.append(Finding(text, duplicates.copies))
+        groups = number_groups(train.groups)
+        if (
+            not duplicates.rows
+            or (joined := join_groups(groups, duplicates.sets)).max() == groups.max()
+        ):
+            return groups
+        # Chains of copies can join most of the groups, and leave nothing to deal.
+        if duplicates.copies and np.bincount(joined).max() <= len(groups) / 10:
+            findings.append(Finding(f"{twins}. Groups that share one were kept in one fold."))
+            return joined
+        text = f"{twins}. Some are in different groups, so they can span folds."
+        findings.append(Finding(text, duplicates.copies))
         return groups
     if duplicates.copies:
         text = (
@@ -205,8 +215,8 @@ def _groups(train: _Rows, findings: list[Finding]) -> Ints:
         return duplicates.sets
     if duplicates.rows:
         text = (
-            f"{twins}, and they span folds. Columns with so few values repeat by chance, as they "
-            "will in new rows. If these are copies of one record, the scores are too high."
+            f"{twins}, and they span folds. That can happen by chance, as it will in new rows. "
+            "If these are copies of one record, the scores are too high."
         )
         findings.append(Finding(text))
     return np.arange(len(train.y))
@@ -214,7 +224,7 @@ def _groups(train: _Rows, findings: list[Finding]) -> Ints:
 
 def _test_findings(train: _Rows, held: _Rows, both: Table) -> list[Finding]:
     findings, n = [], len(train.y)
-    duplicates = audit.find_duplicates(both)
+    duplicates = find_duplicates(both)
     if seen := np.isin(duplicates.sets[n:], duplicates.sets[:n]).sum():
         text = f"Duplicates: {seen:,} of {len(held.y):,} test rows also stand in the training rows."
         flatter = " That flatters the scores." if duplicates.copies else ""
@@ -222,7 +232,7 @@ def _test_findings(train: _Rows, held: _Rows, both: Table) -> list[Finding]:
     if train.groups is not None and held.groups is not None:  # noqa: SIM102
         if shared := set(train.groups.tolist()) & set(held.groups.tolist()) - {None}:
             text = f"{_count(len(shared), 'group')} of the test rows also trained the models."
-            findings.append(Finding(f"{text} That flatters the scores.", True))
+            findings.append(Finding(f"{text} For new groups, the scores are too high.", True))
     return findings
 
 
@@ -236,27 +246,19 @@ def _lopsided_finding(classes: Array, sizes: Ints) -> Finding:
     )
 
 
-def _class_findings(
-    classes: Array, sizes: Ints, folds: int, table: Table, labels: Ints
-) -> list[Finding]:
+def _class_findings(classes: Array, sizes: Ints, folds: int) -> list[Finding]:
     findings = []
     for scarce, text in (
         ((sizes > 0) & (sizes < folds), f"fewer than {folds} rows, too few to learn or judge well"),
         (sizes == 0, "test rows but no training rows, so no model can predict them"),
     ):
-        if names := [repr(name) for name in classes[scarce].tolist()]:
-            listed = ", ".join(names[:8]) + (f" and {len(names) - 8} more" if names[8:] else "")
-            findings.append(Finding(f"These classes have {text}: {listed}."))
-    giveaways = audit.giveaway_columns(table, labels)
-    for name in sorted(giveaways, key=giveaways.__getitem__, reverse=True)[:3]:
-        text = (
-            f"Column {name!r} gives the target away: alone, it finds {giveaways[name]:.0%} of each "
-            "class. If it is not known until the outcome is, leave it out and compare again."
-        )
-        findings.append(Finding(text, True))
-    if len(giveaways) > 3:
-        findings.append(Finding(f"So do {len(giveaways) - 3} more column(s).", True))
+        if names := classes[scarce].tolist():
+            findings.append(Finding(f"These classes have {text}: {_some(names)}."))
     return findings
+
+
+def _some(names: list[Any]) -> str:
+    return ", ".join(map(repr, names[:8])) + f" and {len(names) - 8} more" * (len(names) > 8)
 
 
 def _count(number: int, noun: str) -> str:

@@ -31,16 +31,18 @@ class Uncertainty(NamedTuple):
     def _freedom(self) -> int:
         return max(1, int(self.groups.max()))
 
-    def interval(self, score: Score) -> tuple[float, float]:
-        """Wilson's 95% interval, for as many independent rows as would give this variance."""
+    def interval(self, score: Score, alpha: float = ALPHA) -> tuple[float, float]:
+        """Wilson's interval, for as many independent rows as would give this variance."""
         p, variance = score.value, self._variance(score.influence)
         if np.isnan(p):
             return 0.0, 1.0
         if variance > 1e-24 and 0 < p < 1:
             trials = min(score.trials, p * (1 - p) / variance)
-        else:  # no spread was seen, so take the rows of a group to be all alike
+        elif p > 0:  # no spread was seen, so take the rows of a group to be all alike
+            trials = min(score.trials, p * p / self._variance(score.stakes))
+        else:
             trials = score.trials * (self._freedom + 1) / len(self.groups)
-        pad = stdtrit(self._freedom, 1 - ALPHA / 2) ** 2 * self.inflation / trials
+        pad = stdtrit(self._freedom, 1 - alpha / 2) ** 2 * self.inflation / trials
         centre, half = p + pad / 2, np.sqrt(pad * p * (1 - p) + pad**2 / 4)
         low, high = (centre - half) / (1 + pad), (centre + half) / (1 + pad)
         return float(np.clip(low, 0, p)), float(np.clip(high, p, 1))
@@ -48,8 +50,10 @@ class Uncertainty(NamedTuple):
     def p_value(self, first: Score, second: Score) -> float:
         """A two-sided paired test that two scores on the same rows are equal."""
         gap = abs(first.value - second.value)
-        # The squared gap makes this the variance if they are equal, as in McNemar's test.
-        variance = self._variance(first.influence - second.influence) + gap**2 / (self._freedom + 1)
+        # The stakes make this the variance if they are equal, as in McNemar's test. Without them,
+        # finding both rows of a rare class where the other found neither would look certain.
+        variance = self._variance(first.influence - second.influence)
+        variance += self._variance(first.stakes - second.stakes)
         if not gap > 0:
             return 1.0
         return float(2 * stdtr(self._freedom, -gap / np.sqrt(variance * self.inflation)))

@@ -1,10 +1,10 @@
 """The units of work in a search: plain refits, and sweeps that share work between cells."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Sized
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -32,6 +32,7 @@ class Data:
     X: Any
     y: Any
     fit_params: Mapping[str, Any]
+    scoring_params: Mapping[str, Any] = field(default_factory=dict)
 
     @cached_property
     def table(self) -> Table:
@@ -42,16 +43,23 @@ class Data:
         return label_array(self.y)
 
     def params(self, rows: Ints) -> dict[str, Any]:
-        """The fit parameters, with those that have a value for each row cut down to these rows."""
-        length = self.X.shape[0] if hasattr(self.X, "shape") else len(self.X)
-        return {
-            name: take(value, rows) if np.ndim(value) and len(value) == length else value
-            for name, value in self.fit_params.items()
-        }
+        return self._cut(self.fit_params, rows)
 
     def score_params(self, rows: Ints) -> dict[str, Any]:
-        weights = self.fit_params.get("sample_weight")
-        return {} if weights is None else {"sample_weight": self.params(rows)["sample_weight"]}
+        return self._cut(self.scoring_params, rows)
+
+    def _cut(self, params: Mapping[str, Any], rows: Ints) -> dict[str, Any]:
+        """Those that have a value for each row are cut down to these rows."""
+        length = _length(self.X)
+        return {k: take(v, rows) if _length(v) == length else v for k, v in params.items()}
+
+
+def _length(value: Any) -> int | None:
+    if hasattr(value, "shape"):
+        return next(iter(value.shape), None)
+    if isinstance(value, str | Mapping):
+        return None
+    return len(value) if isinstance(value, Sized) else None
 
 
 class Split(NamedTuple):

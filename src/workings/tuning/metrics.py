@@ -40,6 +40,8 @@ class Score(NamedTuple):
     influence: Floats
     # A share of this many independent rows would be as uncertain, were all classes equally hard.
     trials: float
+    # The value, spread evenly over the rows that it rests on: a rare class's rows hold more each.
+    stakes: Floats
 
 
 class Metric(NamedTuple):
@@ -56,6 +58,11 @@ class Metric(NamedTuple):
     @property
     def of_one_class(self) -> bool:
         return self.positive is not None and self.name in ("precision", "recall", "f1")
+
+    @property
+    def rewards_guessing(self) -> bool:
+        """Whether random guesses can outscore always guessing the commonest class."""
+        return self.name in ("precision", "recall", "f1", "f1_macro")
 
     def scorer(self, classes: Array) -> Callable[[Any, Any, Any], float]:
         """This score as a search's `scoring`, for labels among these sorted classes."""
@@ -76,7 +83,8 @@ class Metric(NamedTuple):
         """NaN where the rows lack the classes that the score needs."""
         if self.name == "accuracy":
             hits = held_out.truth == held_out.predicted
-            return Score(float(hits.mean()), (hits - hits.mean()) / len(hits), len(hits))
+            stakes = np.full(len(hits), hits.mean() / len(hits))
+            return Score(float(hits.mean()), hits / len(hits) - stakes, len(hits), stakes)
         counted = np.bincount(held_out.truth, minlength=self.n_classes) > 0
         if self.of_one_class:
             counted &= np.arange(self.n_classes) == self.positive
@@ -99,7 +107,7 @@ class _Scorer:
 
 
 def _undefined(rows: int) -> Score:
-    return Score(np.nan, np.zeros(rows), 0.0)
+    return Score(np.nan, np.zeros(rows), 0.0, np.zeros(rows))
 
 
 def _mean_ratio(held_out: Predictions, counted: Bools, share: float) -> Score:
@@ -111,9 +119,11 @@ def _mean_ratio(held_out: Predictions, counted: Bools, share: float) -> Score:
     inverse = np.divide(counted, m * totals, out=np.zeros(k), where=totals > 0)
     parts = np.bincount(truth, hits, k) * inverse
     pull = parts * inverse * m
-    influence = hits * inverse[truth] - share * pull[truth] - (1 - share) * pull[predicted]
+    stakes = share * pull[truth] + (1 - share) * pull[predicted]
     trials = m * m / np.sum(1 / np.maximum(totals[counted], 1))
-    return Score(min(float(parts.sum()), 1.0), influence, float(trials))
+    return Score(
+        min(float(parts.sum()), 1.0), hits * inverse[truth] - stakes, float(trials), stakes
+    )
 
 
 def _area_under_curve(held_out: Predictions, counted: Bools) -> Score:
@@ -121,7 +131,7 @@ def _area_under_curve(held_out: Predictions, counted: Bools) -> Score:
     assert held_out.scores is not None
     rows = len(held_out.truth)
     folds = np.zeros(rows, dtype=np.intp) if held_out.folds is None else held_out.folds
-    areas, influences, sizes = [], [], []
+    areas, influences, sizes, stakes = [], [], [], []
     for label in np.flatnonzero(counted):
         inside, scores = held_out.truth == label, held_out.scores[:, label]
         placement = np.full(rows, np.nan)
@@ -133,14 +143,16 @@ def _area_under_curve(held_out: Predictions, counted: Bools) -> Score:
         if (placed := ~np.isnan(placement)).any():
             areas.append(placement[placed & inside].mean())
             n_ours, n_rest = np.sum(placed & inside), np.sum(placed & ~inside)
-            influences.append(
-                np.nan_to_num(placement - areas[-1]) / np.where(inside, n_ours, n_rest)
-            )
+            weights = placed / np.where(inside, n_ours, n_rest)
+            influences.append(np.nan_to_num(placement - areas[-1]) * weights)
+            stakes.append(areas[-1] * weights / 2)
             sizes.append(3 * n_ours * n_rest / (n_ours + n_rest))  # the variance at chance
     if not areas:
         return _undefined(rows)
     trials = len(sizes) ** 2 / np.sum(1 / np.array(sizes))
-    return Score(float(np.mean(areas)), np.mean(influences, axis=0), float(trials))
+    return Score(
+        float(np.mean(areas)), np.mean(influences, axis=0), float(trials), np.mean(stakes, axis=0)
+    )
 
 
 def _share_below(values: Floats, others: Floats) -> Floats:

@@ -118,11 +118,9 @@ def _inner_scores(
     outcomes = evaluate(models, splits, scorer, workers, lambda n: advance(n * step))
     columns: dict[int | None, list[Floats]] = defaultdict(list)
     for out, by_cell in zip(left_out, zip(*outcomes, strict=True), strict=True):
-        if all(outcome.error for outcome in by_cell):
-            _values(by_cell[0])
         values = np.array([o.values or (np.nan,) * len(out) for o in by_cell])
         for part, tuned_for in enumerate([None] if len(out) == 1 else out[::-1]):
-            if not np.isnan(values[:, part]).all():  # else the fold lacks a class that it needs
+            if not np.isnan(values[:, part]).all():  # else the fit or the score lacks a class
                 columns[tuned_for].append(values[:, part])
     tied = [np.zeros(len(models))]
     return {i: np.column_stack(columns[i] or tied) for i in [None, *range(folding.n_folds)]}

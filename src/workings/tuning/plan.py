@@ -66,9 +66,7 @@ def evaluate(
 
 def _shared_jobs(models: Sequence[Any], splits: Sequence[Split], params: set[str]) -> list[Shared]:
     fronts: dict[str, tuple[Any, ...]] = {}
-    groups: dict[str, dict[Any, dict[int, Classifier]]] = defaultdict(
-        lambda: defaultdict(dict)
-    )
+    groups: dict[str, dict[Any, dict[int, Classifier]]] = defaultdict(lambda: defaultdict(dict))
     for cell, model in enumerate(models):
         front, core, prefix = peel(model)
         if not _can_share(front, core, params - {f"{prefix}sample_weight"}, bool(params)):

@@ -28,9 +28,12 @@ _QUICK = {None: _accuracy, "accuracy": _accuracy, "balanced_accuracy": _balanced
 
 
 class Scorers:
-    """`by_name` holds scikit-learn's scorers; a single one is called "score"."""
+    """`by_name` holds scikit-learn's scorers; a single one is called "score".
 
-    def __init__(self, estimator: Any, scoring: Any) -> None:
+    With `routed`, scikit-learn's metadata routing decides what each is given.
+    """
+
+    def __init__(self, estimator: Any, scoring: Any, routed: bool = False) -> None:
         self.several = isinstance(scoring, list | tuple | set | Mapping)
         if isinstance(scoring, Mapping):
             self.asked = dict(scoring)
@@ -42,14 +45,19 @@ class Scorers:
             if isinstance(asked, str) and asked not in (names := get_scorer_names()):
                 raise SettingError(f"There is no score {asked!r}. Choose from {', '.join(names)}.")
         self.by_name = {name: check_scoring(estimator, s) for name, s in self.asked.items()}
+        self.router = check_scoring(estimator, scoring) if routed else None
 
     @property
     def need_only_predictions(self) -> bool:
         """A function of the user's may look inside the model, so it gets a real one."""
         return not any(callable(s) and not _sees_only_predictions(s) for s in self.asked.values())
 
-    def __call__(self, model: Any, X: Any, y: Any, sample_weight: Any = None) -> dict[str, float]:
+    def __call__(self, model: Any, X: Any, y: Any, **params: Any) -> dict[str, float]:
+        if self.router is not None:
+            given = self.router(model, X, y, **params)
+            return given if isinstance(given, dict) else {"score": given}
         scores: dict[str, Any] = {}
+        sample_weight = params.get("sample_weight")
         for name, scorer in self.by_name.items():
             asked = self.asked[name]
             if isinstance(model, Answered) and not callable(asked) and asked in _QUICK:

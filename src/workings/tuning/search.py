@@ -7,9 +7,11 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
-from sklearn import model_selection
+from sklearn import get_config, model_selection
 from sklearn.base import clone, is_classifier
 from sklearn.utils import indexable
+from sklearn.utils.metadata_routing import process_routing
+from sklearn.utils.validation import check_is_fitted
 
 from workings.errors import SettingError
 from workings.estimator import settings
@@ -91,22 +93,27 @@ class GridSearchCV(model_selection.GridSearchCV):
         scorers, models = Scorers(self.estimator, self.scoring), self._candidates()
         if scorers.several:
             self._deciding_metric(list(scorers.by_name))
-        X, y, groups = indexable(X, y, params.pop("groups", None))
+        self._validate_params()
+        for name in [name for name in vars(self) if name.startswith("best_")]:
+            delattr(self, name)  # this search may not choose or refit
+        X, y = indexable(X, y)
+        data, for_splitter = self._route(X, y, params)
+        measure, share = scorers, scorers.need_only_predictions
+        if get_config()["enable_metadata_routing"] and (data.fit_params or data.scoring_params):
+            measure, share = Scorers(self.estimator, self.scoring, routed=True), False
         cv = model_selection.check_cv(self.cv, y, classifier=is_classifier(self.estimator))
         splits = []
-        for pair in cv.split(X, y, groups):
+        for pair in cv.split(X, y, **for_splitter):
             train, test = (
                 np.flatnonzero(r) if r.dtype == bool else r for r in map(np.asarray, pair)
             )
             splits.append(Split(train, (test, train) if self.return_train_score else (test,)))
         if not splits:
             raise SettingError("cv gave no splits; a generator can be used only once.")
-        data = Data(X, y, params)
-        label = f"Fitting {len(models)} cells on {len(splits)} folds"
+        label = f"Fitting {len(models)} cell{'s' * (len(models) > 1)} on {len(splits)} folds"
         with open_workers(data, self.client, self.n_jobs, self.pre_dispatch) as workers:
             with progress_bar(label, len(models) * len(splits), self.verbose > 0) as advance:
-                share = scorers.need_only_predictions
-                outcomes = evaluate(models, splits, scorers, workers, advance, share)
+                outcomes = evaluate(models, splits, measure, workers, advance, share)
             self._conclude(models, outcomes)
             self.scorer_ = scorers.by_name if scorers.several else scorers.by_name["score"]
             if self.refit:
@@ -117,7 +124,17 @@ class GridSearchCV(model_selection.GridSearchCV):
         """The mean scores as one table for each kernel, its best cell bold. Print or save it."""
         from workings.tuning.tables import search_document
 
+        check_is_fitted(self, "cv_results_")
         return search_document(self)
+
+    def _route(self, X: Any, y: Any, params: dict[str, Any]) -> tuple[Data, Mapping[str, Any]]:
+        """What the fits and scores are given, and what the splitter is."""
+        if get_config()["enable_metadata_routing"]:
+            routed = process_routing(self, "fit", **params)
+            return Data(X, y, routed.estimator.fit, routed.scorer.score), routed.splitter.split
+        for_splitter = {"groups": params.pop("groups", None)}
+        weights = {name: value for name, value in params.items() if name == "sample_weight"}
+        return Data(X, y, params, weights), for_splitter
 
     def _cells(self) -> list[dict[str, Any]]:
         try:
@@ -194,5 +211,13 @@ def complexities(models: Sequence[Any]) -> list[Any]:
     """A sort key for each model: its own measure where the grid has one kind, else its place."""
     cores = [peel(model).core for model in models]
     if len({type(core) for core in cores}) == 1 and hasattr(cores[0], "_complexity"):
-        return [core._complexity() for core in cores]
+        return [_complexity(core) for core in cores]
     return list(range(len(models)))
+
+
+def _complexity(core: Any) -> tuple[float, ...]:
+    try:
+        core._check_settings()
+    except ValueError:  # it has no scores, so it will not be chosen
+        return (np.inf,)
+    return core._complexity()

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from joblib import effective_n_jobs
 from sklearn.utils.parallel import Parallel, delayed
 
 from workings import threads
@@ -33,6 +34,8 @@ class Workers:
     def run(self, jobs: Sequence[Job], measure: Measure, advance: Advance) -> list[Outcome]:
         outcomes: list[Outcome] = []
         if jobs and isinstance(jobs[0], Refit):
+            if effective_n_jobs(self.n_jobs) == 1:  # Parallel would swap the warning filters
+                return [outcome for job in jobs for outcome in job.run(self.data, measure, advance)]
             parallel = Parallel(self.n_jobs, pre_dispatch=self.pre_dispatch, return_as="generator")
             for batch in parallel(delayed(_run_quietly)(job, self.data, measure) for job in jobs):
                 outcomes += batch
