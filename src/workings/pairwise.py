@@ -62,10 +62,14 @@ def pair_sums(
     sums have a column for each of the others, and then spare ones.
     """
     laid_out = panels(others).values
+    # Reading a frame's columns where they lie compiles the kernel again, which a large one repays.
+    in_place = matrix.size > 2**16 and matrix.flags.aligned
 
     def fill(span: tuple[int, int]) -> None:
         sums = aligned((span[1] - span[0], len(laid_out) * DOUBLES))
-        fill_sums(frozen(matrix[slice(*span)]), laid_out, term, sums)
+        rows = matrix[slice(*span)]
+        rows.flags.writeable = False
+        fill_sums(rows if in_place else frozen(rows), laid_out, term, sums)
         take(slice(*span), sums)
 
     block = max(32, min(2**24 // (laid_out.size + 1), 2**17 // (sum(others.shape) + DOUBLES)))

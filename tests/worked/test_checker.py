@@ -185,3 +185,25 @@ def test_bad_arguments_are_refused(tmp_path):
         wk.check(*BALLOONS, tmp_path)
     with pytest.raises(wk.SettingError, match="does not take ccp_alpha"):
         wk.check(*BALLOONS, BY_AGE, ccp_alpha=0.1)
+
+
+def test_a_misspelt_column_gets_its_line():
+    X = pd.DataFrame({"wind": [1, 2, 3], "humidity": [3, 2, 1]})
+    text = "if wind <= 1: class = a\nelse:\n  if humidty <= 1: class = a\n  else: class = b"
+    with pytest.raises(wk.DataError, match=r"Line 3: .*'humidty'"):
+        wk.check(X, ["a", "b", "a"], text)
+
+
+@pytest.mark.parametrize("criterion", ["gini", "entropy", "error", "gain_ratio"])
+def test_a_large_table_is_marked_as_a_small_one_is(criterion):
+    random = np.random.default_rng(0)
+    X = random.normal(size=(20_000, 8)).round(2)
+    y = X[:, 0] * X[:, 1] + X[:, 2] + random.normal(size=len(X)) > 0
+    X[random.random(X.shape) < 0.05] = np.nan
+    conventions = {"criterion": criterion, "max_depth": 2}
+    right, other = (
+        wk.to_text(wk.DecisionTreeClassifier(**conventions).fit(rows, y))
+        for rows in (X, X * (np.arange(8) != 2))
+    )
+    assert wk.check(X, y, right, **conventions)
+    assert not wk.check(X, y, other, **conventions)

@@ -18,7 +18,7 @@ from workings.impurity.candidates import SLACK
 from workings.impurity.measures import rounding
 from workings.tree.classifier import DecisionTreeClassifier
 from workings.tree.grammar import Statement, parse
-from workings.tree.lines import COMPARISONS
+from workings.tree.lines import COMPARISONS, fail
 from workings.tree.parser import from_text
 from workings.worked import arithmetic as a
 from workings.worked.marking import clauses, form
@@ -55,7 +55,9 @@ class _Key(NamedTuple):
 class Marker:
     """Marks any number of answers against one table and one set of conventions."""
 
-    def __init__(self, data: Training, model: DecisionTreeClassifier, stated: Mapping[str, Any]):
+    def __init__(
+        self, data: Training, model: DecisionTreeClassifier, stated: Mapping[str, Any]
+    ) -> None:
         self.data, self.model, self.stated = data, model, stated
         self.weights = data.weights
         self.rules, self.limits = model._rules(data), model._limits(len(data.labels))
@@ -65,8 +67,13 @@ class Marker:
     def mark(self, text: str) -> Fault | None:
         """Raises `DataError` if the text cannot be read as a tree over these columns."""
         self.statements, written = parse(text), from_text(text)
-        names = written.schema_.names
-        self.columns = dict(zip(names, written._positions(self.data.table), strict=True))
+        try:
+            positions = written._positions(self.data.table)
+        except DataError as error:  # it names the column that the table lacks, before any other
+            problem = str(error)
+            named = [s for s in self.statements if s.clauses and repr(s.column) in problem]
+            fail(min(named, key=lambda s: problem.index(repr(s.column))).line, problem)
+        self.columns = dict(zip(written.schema_.names, positions, strict=True))
         return self._walk([Place(self.statements[0], np.arange(len(self.weights)), ())])
 
     def counts(self, rows: Ints) -> Floats:
@@ -93,7 +100,13 @@ class Marker:
         return contest.tables(self.data, rows, self.rules, range(len(self.data.table.schema)))
 
     def _solve(self, packed_rows: bytes) -> _Key:
-        tables = self._tables(np.frombuffer(packed_rows, np.intp))
+        rows = np.frombuffer(packed_rows, np.intp)
+        # Splits that tie differ only at a hurdle, so without one any of them will do.
+        hurdles = self.limits.significance < 1 or self.limits.min_impurity_decrease
+        if not hurdles and contest.is_large(self.data, rows, self.rules):
+            split = contest.stump(self.data, rows, self.rules, self.data.table[rows])
+            return _Key(split.score(self.scoring), [split.counts]) if split else _Key(-math.inf, [])
+        tables = self._tables(rows)
         best = impurity.best_candidates(tables)
         score = max((tables[t].score[i] for t, i in best), default=-math.inf)
         return _Key(score, [tables[t].counts[i].copy() for t, i in best])

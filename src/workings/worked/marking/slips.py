@@ -25,7 +25,9 @@ class Slip(NamedTuple):
 class Wrong(Exception):
     """Carries a problem out of the checks of one node."""
 
-    def __init__(self, problem: str, evidence: Sequence[Block] = (), slips: Sequence[Slip] = ()):
+    def __init__(
+        self, problem: str, evidence: Sequence[Block] = (), slips: Sequence[Slip] = ()
+    ) -> None:
         self.details = problem, evidence, slips
 
 

@@ -46,9 +46,24 @@ def tables(
     ]
 
 
+def is_large(data: Training, rows: Ints, rules: SplitRules) -> bool:
+    """Whether to leave a node to the compiled search, rather than table every candidate."""
+    return len(rows) * len(data.table.schema) > _TABLED_CELLS and not callable(rules.criterion)
+
+
+def stump(data: Training, rows: Ints, rules: SplitRules, table: Table) -> Split | None:
+    """The split that a fit would make on `table`, which holds some columns of these rows."""
+    weights = None if data.sample_weight is None else data.sample_weight[rows]
+    node = Training(table, data.classes, data.labels[rows], weights, data.class_weight, rows)
+    if (tree := grow(node, rules, Limits(max_depth=1))).n_nodes == 1:
+        return None
+    gaps = bool(np.isnan(table.values[:, tree.feature[0]]).any())
+    return Split.at(tree, 0, table.schema.columns, gaps)
+
+
 def hold(data: Training, rows: Ints, rules: SplitRules, scoring: Scoring) -> Contest:
     width = len(data.table.schema)
-    if len(rows) * width > _TABLED_CELLS and not callable(rules.criterion):
+    if is_large(data, rows, rules):
         return _between_columns(data, rows, rules, scoring)
     found, strict = tables(data, rows, rules, range(width)), rules.equal_goes == "right"
     tied, n_tied = _ties(found, strict, scoring)
@@ -78,15 +93,10 @@ def _strip(values: Floats, rows: Ints, first: int, last: int) -> Floats:
 
 def _between_columns(data: Training, rows: Ints, rules: SplitRules, scoring: Scoring) -> Contest:
     """Grow a tree of one split on each column alone."""
-    schema, labels = data.table.schema, data.labels[rows]
-    weights = None if data.sample_weight is None else data.sample_weight[rows]
+    schema = data.table.schema
 
     def best_of(j: int, values: Floats) -> Split | None:
-        alone = Table(schema.select([j]), values[:, None])
-        node = Training(alone, data.classes, labels, weights, data.class_weight, rows)
-        stump = grow(node, rules, Limits(max_depth=1))
-        gaps = bool(np.isnan(alone.values).any())
-        return Split.at(stump, 0, alone.schema.columns, gaps) if stump.n_nodes > 1 else None
+        return stump(data, rows, rules, Table(schema.select([j]), values[:, None]))
 
     def bests_of(span: tuple[int, int]) -> list[Split | None]:
         return list(map(best_of, range(*span), _strip(data.table.values, rows, *span)))
