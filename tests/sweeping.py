@@ -15,5 +15,6 @@ def assert_sweep_equals_refits(cells, X, y, sample_weight=None):
     type(cells[0])._sweep(cells, sweep, shared.append)
     Classifier._sweep(cells, sweep, plain.append)
     assert len(shared) == len(cells) * len(folds)
-    for ours, theirs in zip(*(sorted(a, key=lambda x: x[:2]) for a in (shared, plain)), strict=True):
+    in_order = (sorted(answers, key=lambda answer: answer[:2]) for answers in (shared, plain))
+    for ours, theirs in zip(*in_order, strict=True):
         np.testing.assert_equal(tuple(ours), tuple(theirs))

@@ -17,6 +17,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _INNER_OPTIONS: dict[str, Any] = _OPTIONS | {"no_cpython_wrapper": True}
 
+# Casts inside kernels, where every whole number is annotated as an int.
+int64: Callable[[Any], int] = cast(Any, numba.int64)
+uint64: Callable[[Any], int] = cast(Any, numba.uint64)
+
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""

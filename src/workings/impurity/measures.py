@@ -70,10 +70,7 @@ def measure(counts: Any, criterion: Criterion = "gini") -> Any:
         return {"gini": gini, "error": majority_error}.get(criterion, entropy)(counts)
     table = _checked(counts, 1).copy()  # the function may write to its argument
     rows = table.reshape(-1, table.shape[-1])
-    filled = rows.any(axis=1).tolist()
-    scores = [
-        _call(criterion, row) if some else 0.0 for row, some in zip(rows, filled, strict=True)
-    ]
+    scores = [_call(criterion, row) if any(row.tolist()) else 0.0 for row in rows]
     return _plain(np.reshape(scores, table.shape[:-1]))
 
 

@@ -8,11 +8,10 @@ takes the first branch.
 from typing import NamedTuple
 
 import numpy as np
-from numpy import int64, uint64
 
 from workings.arrays import Floats, Ints
 from workings.impurity.candidates import ALWAYS_ALL, AT_MOST_ALL, MAX_ORDERS
-from workings.jit import inline, lean_kernel, step
+from workings.jit import inline, int64, lean_kernel, step, uint64
 from workings.tree.greedy.costs import branch_cost, list_classes, split_cost, surprise
 from workings.tree.greedy.state import (
     GAIN_RATIO,

@@ -4,10 +4,9 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numpy import int64, uint64
 
 from workings.arrays import Bools, Floats, Ints
-from workings.jit import lean_kernel
+from workings.jit import int64, lean_kernel, uint64
 from workings.tree.greedy.state import Level, Lists, class_of, row_of
 
 

@@ -1,10 +1,9 @@
 """The best split of each open node on the ordered columns."""
 
 import numpy as np
-from numpy import int64, uint64
 
 from workings.arrays import Ints
-from workings.jit import inline, lean_kernel
+from workings.jit import inline, int64, lean_kernel, uint64
 from workings.tree.greedy.scans import (
     Logs,
     Scan,

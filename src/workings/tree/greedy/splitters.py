@@ -26,7 +26,9 @@ NO_LEVELS = np.empty((0, 3), np.int32)
 class CompiledSplitter:
     """Finds splits for the built-in criteria."""
 
-    def __init__(self, data: Training, rules: SplitRules, lists: Lists, row_units: Ints | None):
+    def __init__(
+        self, data: Training, rules: SplitRules, lists: Lists, row_units: Ints | None
+    ) -> None:
         n, schema = len(data.labels), data.table.schema
         self.lists, self.n_classes = lists, len(data.classes)
         self.categorical = np.append(schema.categorical, False)
@@ -93,7 +95,9 @@ class CompiledSplitter:
 class PythonSplitter:
     """Finds splits from the plain tables of candidates, calling the criterion on one thread."""
 
-    def __init__(self, data: Training, rules: SplitRules, lists: Lists, weights: Floats | None):
+    def __init__(
+        self, data: Training, rules: SplitRules, lists: Lists, weights: Floats | None
+    ) -> None:
         self.data, self.rules, self.lists, self.weights = data, rules, lists, weights
 
     def decide(self, level: Level, frontier: Frontier, splits: Splits, branch: Ints) -> Ints:

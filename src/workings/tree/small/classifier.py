@@ -59,7 +59,9 @@ class SmallTreeClassifier(TreeClassifier):
 
     size_curve_: SizeCurve
 
-    def __init__(self, *, max_leaf_nodes: int | None = None, class_weight: ClassWeight = None):
+    def __init__(
+        self, *, max_leaf_nodes: int | None = None, class_weight: ClassWeight = None
+    ) -> None:
         self.max_leaf_nodes = max_leaf_nodes
         self.class_weight = class_weight
 
