@@ -175,7 +175,7 @@ def column_candidates(
     else:
         sums, threshold, gaps = _cuts(table, present, rules)
         levels, rule = np.empty(0, dtype=np.int32), _own_branch
-    counts: Floats = sums[..., :-1] * unit
+    counts = np.asarray(sums[..., :-1] * unit, np.float64)
     n_rows = sums[..., -1]
     heavy = counts.sum(axis=-1) >= rules.min_weight_leaf * (1 - SLACK)
     allowed = (heavy & (n_rows >= rules.min_samples_leaf)).all(axis=1)
