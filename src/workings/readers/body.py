@@ -57,11 +57,12 @@ def is_blank(cells: pl.Series) -> pl.Series:
 
 
 def blank_rows(frame: pl.DataFrame) -> pl.Series:
-    blank = pl.repeat(True, len(frame), eager=True)
-    for cells in sorted(frame, key=lambda cells: (cells.null_count(), cells.dtype == pl.String)):
-        blank &= is_blank(cells)
+    first, *others = sorted(frame, key=lambda cells: (cells.null_count(), cells.dtype == pl.String))
+    blank = is_blank(first)
+    for cells in others:
         if not blank.any():
             break
+        blank &= is_blank(cells)
     return blank
 
 

@@ -35,16 +35,18 @@ def merge_spellings(column: TextColumn, request: Request) -> pl.Series:
     """Give values that differ only in spelling their commonest one."""
     cells, case = column.cells, request.options.case
     distinct = column.distinct
-    if len(kept := distinct.filter(distinct.is_in(_GAP_WORDS)).sort()):
+    identifiers = len(distinct) > max(MANY, len(cells) // 2)
+    # A few values are quicker to search in Python.
+    listed = (distinct.filter(distinct.is_in(_GAP_WORDS)) if identifiers else distinct).to_list()
+    if kept := min(set(_GAP_WORDS).intersection(listed), default=None):
         request.decide(
-            f"In column {column.name!r}, {kept[0]!r} is kept as a category "
-            f"(--missing {kept[0]!r} makes it a gap).",
+            f"In column {column.name!r}, {kept!r} is kept as a category "
+            f"(--missing {kept!r} makes it a gap).",
             "note",
         )
-    identifiers = len(distinct) > max(MANY, len(cells) // 2)
     if case == "keep" or (case is None and identifiers):
         return cells
-    if len(set(map(fold, distinct))) == len(distinct):
+    if len(set(map(fold, distinct.to_list()))) == len(distinct):
         return cells
     counts = cells.drop_nulls().alias("value").value_counts()
     groups = defaultdict(list)

@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 
+import numpy as np
 import polars as pl
 
 from workings.arrays import Ints
 from workings.encoding.schema import Column, match_names
 from workings.errors import DataError, SettingError
-from workings.readers import categories, numbers
+from workings.readers import categories, dates, numbers
 from workings.readers.layout import find_name
 from workings.readers.opened import Block, Opened, Request
-from workings.readers.ordered import Conventions, TextColumn, Undecided
+from workings.readers.ordered import Conventions, TextColumn, Undecided, may_be_ordered
 from workings.readers.spelling import ERRORS
 
 _PADDING = " \t\r\n\0\u00a0\u202f\u2009\u3000\u200b\ufeff"
+_MOST_POOLED = 2000  # distinct values; beyond this the work outweighs the cost of the calls
 
 
 def resolve(given: tuple[str, ...], present: list[str]) -> list[str]:
@@ -42,6 +45,8 @@ class Converter:
                 if (other := self.kinds.setdefault(name, kind)) != kind:
                     raise SettingError(f"Column {name!r} cannot be both a {other} and a {kind}.")
         self._distinct: dict[str, pl.Series] = {}  # of the text columns of the current block
+        self._tidy: set[str] = set()  # those that are known to need no tidying
+        self._words: set[str] = set()  # and those known to hold no number or date
         self.missing = [*options.missing, *(layout.missing if layout else ())]
         loosely = (options.case or (layout and layout.case)) != "keep"
         self.levels = {
@@ -51,9 +56,10 @@ class Converter:
         }
 
     def convert(self, block: Block) -> pl.DataFrame:
-        done = self._whole_numbers(block.frame)
+        done = self._whole_numbers(block.frame) | self._uniform_dates(block.frame)
         text = [c for c in block.frame if c.dtype == pl.String and c.name not in done]
         self._distinct = _distinct_values(text)
+        self._tidy, self._words = self._screen()
         for may_wait in (True, False):
             for cells in block.frame:
                 if cells.name not in done:
@@ -83,6 +89,49 @@ class Converter:
             if column.null_count() == cells.null_count() and not is_code
         }
 
+    def _uniform_dates(self, frame: pl.DataFrame) -> dict[str, pl.Series]:
+        """The columns of year-first dates that are all spelt alike, again in one step."""
+        if self.opened.declared or self.missing:
+            return {}
+        readings = [
+            reading
+            for cells in frame
+            if cells.dtype == pl.String
+            and self.kinds.get(cells.name, "date") == "date"
+            and cells.name not in self.opened.marks
+            and (reading := dates.spelt_like(cells[0] or "", cells.name)) is not None
+        ]
+        return {
+            moments.name: dates.plainest(moments)
+            for moments in (frame.select(readings) if readings else ())
+            if moments.null_count() == frame[moments.name].null_count()
+        }
+
+    def _screen(self) -> tuple[set[str], set[str]]:
+        """The columns that are tidy, and those that hold only words.
+
+        A call to polars costs as much as a thousand values, so the columns' values are pooled.
+        """
+        few = {
+            name: values
+            for name, values in self._distinct.items()
+            if len(values) <= _MOST_POOLED and name != self.target
+        }
+        if not few:
+            return set(), set()
+        pool = pl.concat(few.values(), rechunk=True)
+        owners = np.repeat(np.array(list(few), object), list(map(len, few.values())))
+
+        def having(found: pl.Series) -> set[str]:
+            return set(owners[found.arg_true().to_numpy()])
+
+        tidied = self._tidy_text(pool)
+        tidy = few.keys() - having(tidied.ne_missing(pool))
+        if self.opened.declared or few.keys() <= self.kinds.keys():
+            return tidy, set()
+        words = having(tidied.is_not_null()) - having(may_be_ordered(tidied))
+        return tidy, words.difference(self.opened.marks)
+
     def _column(self, cells: pl.Series, lines: Ints, may_wait: bool) -> pl.Series:
         name, kind = cells.name, self.kinds.get(cells.name)
         if cells.dtype != pl.String:
@@ -92,7 +141,7 @@ class Converter:
             if cells.dtype == pl.Boolean and kind == "number":
                 return cells.cast(pl.Int8)
             cells = as_text(cells)
-        elif kind is None and self.opened.declared:
+        elif kind is None and (self.opened.declared or name in self._words):
             kind = "category"
         cells, distinct = self._tidied(cells)
         known_as = self.known[name].name if name in self.known else None
@@ -107,17 +156,17 @@ class Converter:
 
     def _tidied(self, cells: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The cells trimmed, composed and null for a gap, and their distinct values."""
-        gaps = ["", *ERRORS, *self.missing, *(["?"] if cells.name == self.target else [])]
-
-        def tidy(text: pl.Series) -> pl.Series:
-            text = categories.composed(text.str.strip_chars(_PADDING))
-            return with_gaps(text, text.is_in(gaps))
-
         distinct = self._distinct.get(cells.name)
         distinct = cells.unique().drop_nulls() if distinct is None else distinct
-        if (tidied := tidy(distinct)).equals(distinct):
+        tidy = partial(self._tidy_text, is_target=cells.name == self.target)
+        if cells.name in self._tidy or (tidied := tidy(distinct)).equals(distinct):
             return cells, distinct
         return tidy(cells), tidied.unique().drop_nulls()
+
+    def _tidy_text(self, text: pl.Series, is_target: bool = False) -> pl.Series:
+        gaps = ["", *ERRORS, *self.missing, *(["?"] if is_target else [])]
+        text = categories.composed(text.str.strip_chars(_PADDING))
+        return with_gaps(text, text.is_in(gaps))
 
     def _without_missing(self, cells: pl.Series) -> pl.Series:
         if not self.missing or not cells.dtype.is_numeric():

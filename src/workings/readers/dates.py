@@ -1,5 +1,7 @@
 """Text as dates. A time with a zone becomes UTC."""
 
+import re
+
 import polars as pl
 
 from workings.readers.options import DateOrder
@@ -7,22 +9,61 @@ from workings.readers.spelling import DATES
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _ISO = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}$"
+_ORDERS: tuple[DateOrder, DateOrder] = ("day-first", "month-first")
+_YEAR_FIRST = re.compile(DATES[0])
+# The parts that polars' own parser reads just as `_date` and `_time` do, and its codes for them.
+_FIELDS = {
+    "year": ("[1-9][0-9]{3}", "%Y"),
+    "month": ("[0-9]{2}", "%m"),
+    "day": ("[0-9]{2}", "%d"),
+    "hour": ("[0-9]{2}", "%H"),
+    "minute": ("[0-9]{2}", "%M"),
+    "second": ("[0-5][0-9]", "%S"),
+}
 
 
-def to_moments(values: pl.Series, order: DateOrder) -> pl.Series:
-    """Each value as a moment, or null. `order` matters only where the year comes last."""
+def readings(values: pl.Series) -> dict[DateOrder, pl.Series]:
+    """Each value as a moment or null, in each order. They differ only if the year comes last."""
     if values.str.contains(_ISO).all():  # timestamps are many, and this way is ten times faster
         plain = values.str.replace("T", " ", literal=True)
-        return plain.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False)
+        moments = plain.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False)
+        return dict.fromkeys(_ORDERS, moments)
     values = values.str.replace("^([0-9]{4})([0-9]{2})([0-9]{2})$", "$1-$2-$3")
-    moments = pl.repeat(None, len(values), dtype=pl.Datetime("us"), eager=True)
+    unread = pl.repeat(None, len(values), dtype=pl.Datetime("us"), eager=True)
+    found = dict.fromkeys(_ORDERS, unread)
     for pattern in DATES:
         if values.str.contains(pattern).any():
-            parts = values.str.extract_groups(pattern).struct.unnest()
-            if pattern == DATES[-1] and order == "month-first":
-                parts = parts.rename({"day": "month", "month": "day"})
-            moments = moments.fill_null(parts.select(_date() + _time()).to_series())
-    return moments
+            parts = pl.LazyFrame({"text": values}).select(pl.first().str.extract_groups(pattern))
+            other = _date("month", "day") if pattern == DATES[-1] else pl.col("date")
+            both = (
+                parts.unnest("text")
+                .with_columns(date=_date("day", "month"), time=_time())
+                .select(pl.col("date") + pl.col("time"), other=other + pl.col("time"))
+                .collect(engine="streaming")  # which shares the rows among its threads
+            )
+            for order, moments in zip(_ORDERS, both, strict=True):
+                found[order] = found[order].fill_null(moments)
+    return found
+
+
+def spelt_like(example: str, column: str) -> pl.Expr | None:
+    """The moments in a column that differ from a year-first example only in their digits.
+
+    All else is null. Such moments need no search for their parts, which is most of the work.
+    """
+    found = _YEAR_FIRST.fullmatch(example)
+    if not found or found["half"] or int(found["zone"] or 0) or int(found["zone_minute"] or 0):
+        return None
+    shape, form, end = "", "", 0
+    for part, (digits, code) in _FIELDS.items():
+        if found[part]:
+            between, end = example[end : found.start(part)], found.end(part)
+            shape, form = shape + pl.escape_regex(between) + digits, form + between + code
+    if "." in (found["second"] or ""):
+        shape, form = shape + "(?:[.][0-9]{1,6})?", form + "%.f"
+    text, shape = pl.col(column), f"^{shape}{pl.escape_regex(example[end:])}$"
+    moments = text.str.to_datetime(form + example[end:], time_unit="us", strict=False, cache=False)
+    return pl.when(text.str.contains(shape)).then(moments.dt.replace_time_zone(None))
 
 
 def are_versions(values: pl.Series) -> bool:
@@ -37,14 +78,14 @@ def plainest(moments: pl.Series) -> pl.Series:
     return dates if (dates.cast(moments.dtype) == moments).all() else moments
 
 
-def _date() -> pl.Expr:
+def _date(day: str, month: str) -> pl.Expr:
     year = pl.col("year").cast(pl.Int32)
     # As POSIX has it, 69 to 99 are in the 1900s.
     century = pl.when(year >= 69).then(1900).otherwise(2000)
     year += pl.when(pl.col("year").str.len_bytes() == 2).then(century).otherwise(0)
-    name = pl.col("month").str.head(3).str.to_lowercase()
-    month = name.replace(_MONTHS, [str(number) for number in range(1, 13)])
-    text = pl.concat_str(pl.when(year > 0).then(year), month, "day", separator="-")
+    name = pl.col(month).str.head(3).str.to_lowercase()
+    numbered = name.replace(_MONTHS, [str(number) for number in range(1, 13)])
+    text = pl.concat_str(pl.when(year > 0).then(year), numbered, day, separator="-")
     return text.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us"))
 
 

@@ -12,8 +12,9 @@ from workings.readers.dialect import MAX_LINE, Dialect, find_dialect
 from workings.readers.heading import HEAD_ROWS, Heading, Row, enough_rows, find_heading
 from workings.readers.opened import Opened, Request
 from workings.readers.options import Mark
+from workings.readers.scanning import count, newlines
 from workings.readers.spelling import GAPS, proven_mark
-from workings.readers.splitting import Numeric, Splitter, count
+from workings.readers.splitting import Numeric, Splitter
 
 _WHOLE = re.compile("-?(?:0|[1-9][0-9]{0,14})")
 BLOCK_BYTES = 1 << 22
@@ -27,9 +28,9 @@ def open_delimited(stream: IO[bytes], request: Request) -> Opened:
         if not _line(stream):
             break
     data = _read_head(stream)
-    lines = _newlines(data).decode().split("\n")
+    lines = newlines(data).decode().split("\n")
     dialect = find_dialect("\n".join(lines[:HEAD_ROWS]), request.options.separator)
-    data = _newlines(data + _finish_record(stream, data, dialect.quote))
+    data = newlines(data + _finish_record(stream, data, dialect.quote))
     rows = _first_rows(data.decode(), dialect, skip + 1)
     if any(len(row.cells) > 1 for row in rows):
         request.decide(f"Cells are separated by {dialect.name} (--separator overrides).")
@@ -82,12 +83,6 @@ def _line(stream: IO[bytes]) -> bytes:
     return line
 
 
-def _newlines(data: bytes) -> bytes:
-    if b"\r" not in data:
-        return data
-    return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-
-
 def _finish_record(stream: IO[bytes], data: bytes, quote: str) -> bytes:
     """The lines that close a quote left open in `data`. A stray quote is given up on."""
     lines, size = [], 0
@@ -108,7 +103,7 @@ def _stretches(stream: IO[bytes], data: bytes, quote: str) -> Iterator[bytes]:
         stream.seek(start)
         if not (data := data + stream.read(size)):
             return
-        yield _newlines(data + _finish_record(stream, data, quote))
+        yield newlines(data + _finish_record(stream, data, quote))
         data = b""
 
 

@@ -88,14 +88,16 @@ def find_dialect(head: str, separator: str | None) -> Dialect:
     """Judge by the first lines."""
     if separator is None and (stated := re.match(r'"?sep=([,;\t|])"?\s*\n', head)):
         separator = stated[1]
-    lines = [line for line in _QUOTED.sub("q", head).split("\n") if line.strip()]
+    unquoted = _QUOTED.sub("q", head) if '"' in head else head
+    lines = [line for line in unquoted.split("\n") if line.strip()]
     separator = separator or _separator(head, lines)
     if separator == " " and '"' not in head and (spans := _spans(lines)):
         return Dialect(" ", spans=spans)
-    edge = re.escape(separator)
-    opening = re.findall(f"(?m)(?:^|{edge}) *'", head)
-    whole = re.findall(f"(?m)(?:^|{edge}) *'(?:[^'\n\\\\]|\\\\.|'')*' *(?={edge}|$)", head)
-    quote = "'" if opening and len(opening) == len(whole) and '"' not in head else '"'
+    edge, quote = re.escape(separator), '"'
+    if "'" in head and '"' not in head:
+        opening = re.findall(f"(?m)(?:^|{edge}) *'", head)
+        whole = re.findall(f"(?m)(?:^|{edge}) *'(?:[^'\n\\\\]|\\\\.|'')*' *(?={edge}|$)", head)
+        quote = "'" if opening and len(opening) == len(whole) else '"'
     escaped = re.search(f"\\\\{quote}(?![{edge}\n{quote}]|$)", head)
     return Dialect(separator, quote, "\\" if escaped else None)
 

@@ -6,7 +6,7 @@ if it has words above columns of values, and as data if it has values, or words 
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile, zip_longest
 from statistics import median_high
 from typing import NamedTuple
 from unicodedata import normalize
@@ -31,7 +31,7 @@ class Row(NamedTuple):
     @property
     def reach(self) -> int:
         """The number of cells up to the last filled one."""
-        return max((j + 1 for j, cell in enumerate(self.cells) if cell), default=0)
+        return next((j for j in range(len(self.cells), 0, -1) if self.cells[j - 1]), 0)
 
 
 class Heading(NamedTuple):
@@ -87,10 +87,8 @@ class _Top:
             self.usual = 1
         broad = [row for row in rows if self.is_broad(row)]
         self.length = Counter(len(row.cells) for row in reversed(broad)).most_common(1)[0][0]
-        self.seen = [
-            Counter(row.cells[j] for row in broad if j < len(row.cells) and row.cells[j])
-            for j in range(self.length)
-        ]
+        cells = islice(zip_longest(*(row.cells for row in broad)), self.length)
+        self.seen = [Counter(filter(None, column)) for column in cells]
         self.valued = [self._holds_values(counts) for counts in self.seen]
         columns = self.layout.features if self.layout else ()
         self.levels = {str(level) for column in columns for level in column.levels}
@@ -102,8 +100,15 @@ class _Top:
         return is_word(cell) and cell not in self.options.missing
 
     def _holds_values(self, counts: Counter[str]) -> bool:
-        values = sum(n for cell, n in counts.items() if is_value(cell))
-        return values > 0 and values + 1 >= sum(n for c, n in counts.items() if self.is_word(c))
+        values, words, half = 0, 0, counts.total() / 2
+        for cell, n in counts.items():
+            if is_value(cell):
+                values += n
+            elif self.is_word(cell):
+                words += n
+            if values > half or words > half + 1:  # the rest cannot change the answer
+                break
+        return values > 0 and values + 1 >= words
 
     def votes(self, row: Row) -> tuple[int, int, int]:
         """Words above values; new words above repeated ones; and cells that read as data."""

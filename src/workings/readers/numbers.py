@@ -33,8 +33,7 @@ def without_unit(values: pl.Series, known: str | None) -> tuple[pl.Series, str |
 
     A percentage becomes a fraction, as it is in a spreadsheet.
     """
-    values = values.str.replace("−", "-", literal=True).str.replace(r"^\((.*[0-9].*)\)$", "-$1")
-    values = values.str.replace("^([0-9][0-9.,]*)-$", "-$1")  # as ledgers write it
+    values = _signed(values)
     found = values.str.extract_groups(_UNIT).struct.unnest()
     units = found.to_series(0).fill_null(found.to_series(1))
     if units.null_count() == len(units):
@@ -50,6 +49,17 @@ def without_unit(values: pl.Series, known: str | None) -> tuple[pl.Series, str |
     if unit == "%":  # a bare 12 among percentages could mean either, so it stays unread
         return (bare + "e-2").zip_with(carriers, values.str.replace("^(.*[1-9].*)$", "$1?")), unit
     return bare, unit
+
+
+def _signed(values: pl.Series) -> pl.Series:
+    values = values.str.replace("−", "-", literal=True).str.replace(r"^\((.*[0-9].*)\)$", "-$1")
+    return values.str.replace("^([0-9][0-9.,]*)-$", "-$1")  # as ledgers write it
+
+
+def may_be_numbers(values: pl.Series) -> pl.Series:
+    """Whether each value is a number under some mark, or has what could be a unit."""
+    values = _signed(values)
+    return values.str.contains(_UNIT) | suits(values, ".") | suits(values, ",")
 
 
 def suits(values: pl.Series, mark: Mark) -> pl.Series:

@@ -14,7 +14,6 @@ from workings.readers.options import DateOrder, Mark
 from workings.readers.spelling import DATE, proven_mark
 
 _MARKS: tuple[Mark, Mark] = (".", ",")
-_ORDERS: tuple[DateOrder, DateOrder] = ("day-first", "month-first")
 _FEW_WORDS = 10
 _RARE = 0.05
 
@@ -45,6 +44,14 @@ class TextColumn(NamedTuple):
         """The first of these values and where it is, for a message."""
         row = self.holds(values).arg_true()[0]
         return f"{self.cells[row][:60]!r} on {self.place} {self.lines[row]}"
+
+
+def may_be_ordered(values: pl.Series) -> pl.Series:
+    """False for a value that is surely a word. A column of only such values is a category."""
+    digits = values.str.contains("[0-9]")
+    if not (digits & values.cast(pl.Float64, strict=False).is_null()).any():
+        return digits  # spares compiling the patterns
+    return digits & (numbers.may_be_numbers(values) | values.str.contains(DATE))
 
 
 class Conventions:
@@ -144,7 +151,7 @@ class Conventions:
         if column.kind is None and dates.are_versions(values):
             return None
         fixed = self.orders.get(column.name) or self.request.options.dates
-        readings = {order: dates.to_moments(values, order) for order in _ORDERS}
+        readings = dates.readings(values)
         order = fixed or min(readings, key=lambda order: readings[order].null_count())
         if not self._all_fit(column, values, readings[order].is_not_null(), "date"):
             return None

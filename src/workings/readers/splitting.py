@@ -19,10 +19,10 @@ from workings.readers.heading import Heading
 from workings.readers.numbers import plain_numbers, zero_padded
 from workings.readers.opened import Block, Request
 from workings.readers.options import Mark
+from workings.readers.scanning import count, delimited, has_leading_zero, has_padded_quote
 
 _Parsed = tuple[pl.DataFrame, Ints]  # the rows, and the number of lines that each takes
 _AHEAD = 2
-_SCAN_BYTES = 1 << 17  # small enough for the temporaries to stay in the cache
 
 
 class Numeric(NamedTuple):
@@ -47,8 +47,7 @@ class Splitter:
         with ThreadPoolExecutor(_AHEAD) as pool:
             waiting: deque[tuple[bytes, Future[_Parsed | None]]] = deque()
             for data in stretches:
-                if self.dialect.separator == " ":
-                    data = self.dialect.delimited(data.decode()).encode()
+                data = delimited(data, self.dialect)
                 waiting.append((data, pool.submit(self._split_regular, data)))
                 if len(waiting) > _AHEAD:
                     yield self._finish(*waiting.popleft())
@@ -83,13 +82,13 @@ class Splitter:
     def _split_regular(self, data: bytes) -> _Parsed | None:
         dialect = self.dialect
         quoted = ord(dialect.quote) in data
-        if dialect.escape or (quoted and f"{dialect.delimiter} {dialect.quote}".encode() in data):
+        if dialect.escape or (quoted and has_padded_quote(data, dialect)):
             return None
         frame = self._parse_numbers(data)
         if frame is None and (frame := self._parse(data, self.as_text)) is None:
             return None
         words = [cells for cells in frame if cells.dtype == pl.String] if quoted else []
-        inner = any(cells.str.contains(dialect.quote, literal=True).any() for cells in words)
+        inner = words and pl.concat(words).str.contains(dialect.quote, literal=True).any()
         if inner and not _quoted_by_the_book(data, dialect):
             return None  # only the csv module is trusted with a stray quote
         if frame.to_series(-1).has_nulls() and not self._all_full(data, frame, words):
@@ -103,7 +102,7 @@ class Splitter:
         marks, gap_words = self.numeric
         # polars takes a point even when told of decimal commas, and drops leading zeros.
         comma = "," in marks.values() and self.dialect.delimiter != "," and b"." not in data
-        whole = None in marks.values() and not _has_leading_zero(data, self.dialect)
+        whole = None in marks.values() and not has_leading_zero(data, self.dialect)
         types = {"," if comma else ".": pl.Float64} | ({None: pl.Int64} if whole else {})
         numbers = {name: types[mark] for name, mark in marks.items() if mark in types}
         form = {"decimal_comma": comma, "null_values": gap_words or None}
@@ -129,7 +128,7 @@ class Splitter:
     def _all_full(self, data: bytes, frame: pl.DataFrame, words: list[pl.Series]) -> bool:
         """polars pads a short row with gaps, so count the separators."""
         delimiter = self.dialect.delimiter
-        quoted = sum(int(_occurrences(cells, delimiter).sum()) for cells in words)
+        quoted = int(_occurrences(pl.concat(words), delimiter).sum()) if words else 0
         found = count(data, delimiter) - quoted
         if found == len(frame) * (frame.width - 1):
             return True
@@ -152,22 +151,6 @@ def _quoted_by_the_book(data: bytes, dialect: Dialect) -> bool:
     quote, ends = dialect.quote, f"\\x{ord(dialect.delimiter):02x}\n"
     cell = f"(?:{quote}(?:[^{quote}]|{quote}{quote})*{quote}|[^{quote}{ends}]*)"
     return pl.Series([data.decode()]).str.contains(f"^{cell}(?:[{ends}]{cell})*$").item()
-
-
-def _has_leading_zero(data: bytes, dialect: Dialect) -> bool:
-    """Whether any cell begins with a 0 and another digit: ``re.search(",0[0-9]")``, but quick."""
-    codes = np.frombuffer(data, np.uint8)
-    for start in range(0, len(codes), _SCAN_BYTES):
-        part = codes[start : start + _SCAN_BYTES + 2]
-        before = part[:-2]
-        opens = (before == ord(dialect.delimiter)) | (before <= ord(dialect.quote))
-        if (opens & (part[1:-1] == ord("0")) & (part[2:] - ord("0") < 10)).any():
-            return True
-    return data[:1] == b"0" and data[1:2].isdigit()
-
-
-def count(data: bytes, character: str) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
 
 
 def _occurrences(cells: pl.Series, character: str) -> Ints:

@@ -5,9 +5,9 @@ import zipfile
 from collections.abc import Iterator
 from datetime import timedelta
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from workings.errors import DataError
 from workings.readers.body import Cut, tidy, without_blanks
+from workings.readers.columns import as_text
 from workings.readers.heading import Row, enough_rows, find_heading
 from workings.readers.opened import Block, Opened, Request, parsing
 from workings.readers.source import Source, choose_part
@@ -37,7 +38,8 @@ def open_workbook(path: Path, source: Source, request: Request) -> Opened:
     heading = find_heading(head, request, "row")
     first = heading.body[0].line
     columns = dict(zip(heading.names, zip(*grid[first - 1 :], strict=True), strict=True))
-    frame = pl.DataFrame({name: list(map(_spell, cells)) for name, cells in columns.items()})
+    text, height = _spell_all(list(chain(*columns.values()))), len(grid) - first + 1
+    frame = pl.DataFrame({name: text.slice(j * height, height) for j, name in enumerate(columns)})
     cut = Cut(without_blanks(Block(frame, np.arange(first, len(grid) + 1)), request), {})
     return Opened(
         heading.names,
@@ -81,21 +83,44 @@ def _check_size(path: Path) -> None:
                 "sheet as CSV."
             )
         for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                with archive.open(name) as sheet:
-                    _check_cells(sheet)
+            is_sheet = re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)
+            if is_sheet and not _surely_fits(_stretches(archive, name)):
+                _check_cells(_stretches(archive, name))
 
 
-def _check_cells(sheet: IO[bytes]) -> None:
-    rows, columns, carried = 0, 0, b""
-    for stretch in iter(partial(sheet.read, 1 << 20), b""):
-        if found := _FILLED_CELL.findall(carried + stretch):
+def _stretches(archive: zipfile.ZipFile, name: str) -> Iterator[bytes]:
+    """A member in pieces that overlap, so that no tag is cut in two."""
+    with archive.open(name) as sheet:
+        carried = b""
+        for stretch in iter(partial(sheet.read, 1 << 20), b""):
+            yield carried + stretch
+            carried = stretch[-200:]
+
+
+def _surely_fits(stretches: Iterator[bytes]) -> bool:
+    """Judge by the longest references alone, which is quicker than reading each one."""
+    letters, digits = 1, 1
+    for stretch in stretches:
+        while True:
+            longer = rb'c r="(?=[A-Z]{%d}|[A-Z]++[0-9]{%d})' % (letters + 1, digits + 1)
+            found = re.search(longer + b"([A-Z]+)([0-9]*)", stretch)
+            if 27**letters * 10**digits > MAX_SHEET_CELLS:
+                return False
+            if not found:
+                break
+            letters, digits = max(letters, len(found[1][:10])), max(digits, len(found[2][:10]))
+    return True
+
+
+def _check_cells(stretches: Iterator[bytes]) -> None:
+    rows, columns = 0, 0
+    for stretch in stretches:
+        if found := _FILLED_CELL.findall(stretch):
             letters, numbers = zip(*found, strict=True)
             last = max(set(letters), key=lambda name: (len(name), name))
             columns = max(columns, sum((c - 64) * 26**i for i, c in enumerate(reversed(last))))
             rows = max(rows, *map(int, set(numbers)))
             _check_extent(rows, columns)
-        carried = stretch[-200:]
 
 
 def _check_extent(rows: int, columns: int) -> None:
@@ -114,6 +139,14 @@ def _spell(value: Any) -> str:
     if isinstance(value, timedelta):
         value = value.total_seconds()
     return str(value).removesuffix(".0")
+
+
+def _spell_all(values: list[Any]) -> pl.Series:
+    """`_spell` for each. polars spells a float faster, and alike if it needs no exponent."""
+    floats = np.array([value if type(value) is float else np.inf for value in values])
+    rest = np.flatnonzero(~((abs(floats) >= 1e-4) & (abs(floats) < 1e15)))
+    spelt = pl.Series([_spell(values[i]) for i in rest.tolist()], dtype=pl.String)
+    return as_text(pl.Series(floats)).scatter(rest, spelt)
 
 
 def _has_decimals(cells: tuple[Any, ...]) -> bool:

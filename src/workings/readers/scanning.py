@@ -1,0 +1,70 @@
+"""Searches through megabytes of text, which NumPy does many times faster than `re` or `in`."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from workings.arrays import Array
+from workings.readers.dialect import Dialect
+
+_SCAN_BYTES = 1 << 18  # small enough for the temporaries to stay in the cache
+_TAB, _NEWLINE, _RETURN, _SPACE, _ZERO = b"\t\n\r 0"
+
+
+def count(data: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+def has_leading_zero(data: bytes, dialect: Dialect) -> bool:
+    """Whether any cell begins with a 0 and another digit, as ``re.search(",0[0-9]")`` tells."""
+    delimiter, quote = ord(dialect.delimiter), ord(dialect.quote)
+    return (data[:1] == b"0" and data[1:2].isdigit()) or _occurs(
+        data, 3, lambda a, b, c: ((a == delimiter) | (a <= quote)) & (b == _ZERO) & (c - _ZERO < 10)
+    )
+
+
+def has_padded_quote(data: bytes, dialect: Dialect) -> bool:
+    """Whether a space stands between a separator and a quote."""
+    delimiter, quote = ord(dialect.delimiter), ord(dialect.quote)
+    return _SPACE in data and _occurs(
+        data, 3, lambda a, b, c: (a == delimiter) & (b == _SPACE) & (c == quote)
+    )
+
+
+def newlines(data: bytes) -> bytes:
+    """Every line end as a newline."""
+    if _RETURN not in data:
+        return data
+    if data[-1] == _RETURN or _occurs(data, 2, lambda a, b: (a == _RETURN) & (b != _NEWLINE)):
+        return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    return data.replace(b"\r", b"")  # one byte is far quicker to find than two
+
+
+def delimited(data: bytes, dialect: Dialect) -> bytes:
+    """`Dialect.delimited` for bytes. Plain ASCII is not taken apart into words."""
+    if dialect.separator != " ":
+        return data
+    if (
+        dialect.spans
+        or ord(dialect.quote) in data
+        or not data.isascii()
+        or _occurs(data, 1, lambda a: (a < _SPACE) & (a != _NEWLINE) & (a != _TAB))
+    ):
+        return dialect.delimited(data.decode()).encode()
+    data = data.replace(b"\t", b" ").strip(b" ")
+    if not _occurs(data, 2, lambda a, b: (a <= _SPACE) & (b <= _SPACE)):
+        return data
+    codes = np.frombuffer(data, np.uint8)
+    codes = codes[np.append(True, (codes[1:] != _SPACE) | (codes[:-1] > _SPACE))]
+    return codes.tobytes().replace(b" \n", b"\n")
+
+
+def _occurs(data: bytes, length: int, test: Callable[..., Array]) -> bool:
+    """Whether some run of `length` bytes passes the test, which gets an array for each place."""
+    codes = np.frombuffer(data, np.uint8)
+    runs = len(codes) - length + 1
+    for start in range(0, runs, _SCAN_BYTES):
+        stop = min(start + _SCAN_BYTES, runs)
+        if test(*(codes[start + k : stop + k] for k in range(length))).any():
+            return True
+    return False
