@@ -12,13 +12,15 @@ import pandas as pd
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from sklearn import inspection, metrics, model_selection, preprocessing, tree
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 import workings as wk
 from benchmarks.harness import Call, Race
 from benchmarks.survey import COSTLY, JOBS, USUAL
 from benchmarks.survey.models import PAIRS, fit, fitted, pair
 from benchmarks.survey.tables import table
+from workings.encoding import learn
+from workings.tuning.recipes import MODELS
 
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)
@@ -159,16 +161,28 @@ def best_features(rows: int) -> Race:
     )
 
 
-@job("compare, six tuned models", COSTLY)
+@job("compare", (50, 150, 1_500))
 def compare(rows: int) -> Race:
+    """The peer nests the same grids, but has no small tree to fit."""
     X, y, _ = table("tall", rows)
+    names = {"tree": "tree", "knn": "neighbours", "means": "means", "perceptron": "perceptron"}
 
-    def untuned() -> None:
-        for name in PAIRS.keys() - {"linear SVM"}:
-            model_selection.cross_val_score(pair(name, "tall")[1], X, y)
+    def nested() -> float:
+        scores = []
+        for name, theirs in (names | {"svm": "SVM"}).items():
+            model = Pipeline([("scale", preprocessing.StandardScaler()), ("m", PAIRS[theirs][1]())])
+            grid = [{f"m__{k}": v for k, v in p.items()} for p in MODELS[name].grid(learn(X))]
+            if name == "perceptron":  # theirs cannot average
+                del grid[0]["m__average"]
+            search = model_selection.GridSearchCV(model, grid, cv=4)
+            scores.append(model_selection.cross_val_score(search, X, y).mean())
+        return max(scores)
 
-    ours = partial(wk.compare, X, y, verbose=False)
-    return beside(ours, "five untuned, 5 folds", untuned, lambda r: r.best.score > r.baseline)
+    return Race(
+        lambda: wk.compare(X, y, verbose=False).best,
+        {"nested GridSearchCV": nested},
+        lambda best, others: best.low < others["nested GridSearchCV"] < best.high,
+    )
 
 
 def reading(suffix: str, write: str, read: Any, rows: int) -> Race:

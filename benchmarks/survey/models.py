@@ -51,8 +51,8 @@ def fitted(name: str, form: str, rows: int) -> tuple[Any, ...]:
 
 
 def alike(name: str, ours: np.ndarray, theirs: np.ndarray, y: np.ndarray) -> bool:
-    """Trees break ties differently, so they must match in accuracy; the rest in predictions."""
-    if name == "tree":
+    """Trees and SVM votes break ties differently, so they must match in accuracy alone."""
+    if name == "tree" or ("SVM" in name and len(set(y)) > 3):
         return abs(np.mean(ours == y) - np.mean(theirs == y)) <= 0.02 + 1.5 / np.sqrt(len(y))
     return np.mean(ours == theirs) >= 0.9
 
@@ -85,11 +85,11 @@ def predicting(name: str, form: str, rows: int, queries: int | None = None) -> R
     )
 
 
-def beside_one_tree(model: Any, form: str, rows: int) -> Race:
+def beside_full_trees(trees: int, model: Any, form: str, rows: int) -> Race:
     theirs, (X, y, _) = pair("tree", form)[1], table(form, 2_000, seed=2)
     return Race(
         lambda: fit(model, form, rows),
-        {"its full tree": lambda: fit(theirs, form, rows)},
+        {f"{trees} × scikit-learn's tree": lambda: [fit(theirs, form, rows) for _ in range(trees)]},
         lambda *_: model.score(X, y) > 1.2 / len(set(y)),
     )
 
@@ -104,12 +104,13 @@ for name in PAIRS:
             JOBS[f"{name}, predict, {form}"] = sizes, partial(predicting, name, form)
         if form in ("tall", "pandas"):
             JOBS[f"{name}, one row, {form}"] = sizes, partial(predicting, name, form, queries=1)
+# Five folds and a refit are the least that it takes to choose a tree's size.
 for form in ("tall", "40 classes", "text"):
     JOBS[f"small tree, fit, {form}"] = (
         USUAL,
-        partial(beside_one_tree, wk.SmallTreeClassifier(), form),
+        partial(beside_full_trees, 6, wk.SmallTreeClassifier(), form),
     )
 JOBS["optimal tree, depth 2"] = (
     COSTLY,
-    partial(beside_one_tree, wk.OptimalTreeClassifier(max_depth=2), "tall"),
+    partial(beside_full_trees, 1, wk.OptimalTreeClassifier(max_depth=2), "tall"),
 )

@@ -44,7 +44,7 @@ def check(
     """
     from workings.document import Document
     from workings.readers.columns import resolve
-    from workings.report.audit import without_identifiers
+    from workings.report.audit import identifier_notes, without_identifiers
     from workings.worked import checker
 
     several = answer.is_dir()
@@ -57,8 +57,8 @@ def check(
     rows = read_training(data, reading)
     settings = match_class_weight(settings, dict.fromkeys(rows.y.tolist()))
     table, identifiers = without_identifiers(rows.X, resolve(keep, rows.X.columns))
-    for column, reason in identifiers.items():  # as `fit` does, so that its tree is right
-        note(f"Left out {column!r} as an identifier: {reason} (--keep uses it).")
+    for text in identifier_notes(identifiers):  # as `fit` does, so that its tree is right
+        note(text)
     result = checker.check(table, rows.y, answer, **settings)
     records = result.records() if several else [{"answer": answer.name} | result.record()]
     if output is not None:

@@ -57,6 +57,13 @@ def without_identifiers(
     return table.select(kept), found | reasons
 
 
+def identifier_notes(identifiers: dict[str, str]) -> list[str]:
+    return [
+        f"Left out {name!r} as an identifier: {reason} (--keep uses it)."
+        for name, reason in identifiers.items()
+    ]
+
+
 def _why_identifier(column: Column, values: Floats) -> str | None:
     if column.kind in ("date", "datetime") or (np.nan_to_num(values[:100]) % 1).any():
         return None

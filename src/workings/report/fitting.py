@@ -83,8 +83,8 @@ def fit_model(
     model = recipes.build(name, settings, scale, balance)
     audit.check_target(y, target)
     table, identifiers = audit.without_identifiers(X, keep)
-    for column, reason in identifiers.items():
-        tell(f"Left out {column!r} as an identifier: {reason} (--keep uses it).")
+    for text in audit.identifier_notes(identifiers):
+        tell(text)
     classes, labels = encode_labels(y)
     for text in audit.giveaways(table, labels, classes):
         tell(f"Warning: {text}")

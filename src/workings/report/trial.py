@@ -130,8 +130,7 @@ def _training_rows(
     if len(roles) == len(names):
         raise DataError("The table has no column to predict from.")
     table, identifiers = audit.without_identifiers(X, keep, [names[j] for j in roles])
-    for name, reason in identifiers.items():
-        findings.append(Finding(f"Left out {name!r} as an identifier: {reason} (--keep uses it)."))
+    findings += map(Finding, audit.identifier_notes(identifiers))
     suspects = audit.possible_groups(table) if group is None else []
     if group is None and (group := audit.tying_identifier(X, identifiers)):
         text = f"Rows that share {group!r} were kept in one fold, so the scores are for new ones."
