@@ -149,7 +149,8 @@ def finding_blocks(trial: Trial) -> list[Block]:
 def _leaderboard(ranking: Ranking) -> Table:
     trial, rows = ranking.trial, list[list[str | Strong]]()
     for place, entry in enumerate(ranking.entries, 1):
-        standing = "best" if place == 1 else "too close" if entry.tied_with_best else "worse"
+        standing = "too close to call" if entry.tied_with_best else "worse"
+        standing = "best" if place == 1 else standing
         title = Strong(entry.title) if place == 1 else entry.title
         rows.append([str(place), title, percent(entry.score), _interval(entry), standing])
     rows.append(["", "Baseline (majority)", percent(ranking.baseline), "", ""])
@@ -158,7 +159,7 @@ def _leaderboard(ranking: Ranking) -> Table:
         where = f"on {trial.folding.n_test:,} test rows"
     caption = (
         f"Scored {where}, with imputing, scaling and tuning kept from the scored rows. "
-        '"Too close" means that it cannot be told from the best.'
+        '"Too close to call" means that it cannot be told from the best.'
     )
     header = ["#", "Model", _metric_title(trial), "95% interval", "Standing"]
     return Table(header, rows, caption, "rlrrl")
