@@ -76,7 +76,8 @@ def without_blanks(block: Block, request: Request) -> Block:
 
 def _without_headers(block: Block, heading: Heading, request: Request, place: str) -> Block:
     """Joined files repeat their header."""
-    names = [name for name in heading.names if name not in heading.unnamed]
+    unnamed = set(heading.unnamed)
+    names = [name for name in heading.names if name not in unnamed]
     if len(names) < 2 or not any(map(is_word, names)):
         return block
     schema = block.frame.schema
@@ -119,11 +120,12 @@ def _without_footer(cut: Cut, request: Request, place: str) -> Block:
 def _footer_kind(above: pl.DataFrame, row: tuple[Any, ...], apart: bool) -> str | None:
     cells = {j: text for j, v in enumerate(row) if v is not None and (text := str(v).strip())}
     words = {j: text for j, text in cells.items() if isinstance(row[j], str) and is_word(text)}
-    recurs = [(above.to_series(j) == row[j]).any() for j in words]
+    recurs = ((above.to_series(j) == row[j]).any() for j in words)
+    label_recurs = next(recurs, False)
     label = next(iter(words.values()), "")
-    if _TOTAL.match(label) and not recurs[0] and len(words) < len(cells):
+    if _TOTAL.match(label) and not label_recurs and len(words) < len(cells):
         return f"a row of totals ({label!r})"
-    if any(recurs):
+    if label_recurs or any(recurs):
         return None
     if len(cells) == 1 and 0 in words and above.width > 1 and (apart or " " in label):
         return f"a footnote ({label[:40]!r})"

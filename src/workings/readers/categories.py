@@ -78,7 +78,7 @@ class KnownLevels:
 
     def respell(self, column: TextColumn) -> pl.Series:
         changes: dict[str, str | None] = {}
-        for value in column.distinct.sort():
+        for value in sorted(column.distinct.to_list()):
             if value in self.exact:
                 continue
             if known := self.tidied.get(value) or self.folded.get(self._key(value)):

@@ -45,7 +45,7 @@ class Converter:
                 if (other := self.kinds.setdefault(name, kind)) != kind:
                     raise SettingError(f"Column {name!r} cannot be both a {other} and a {kind}.")
         self._distinct: dict[str, pl.Series] = {}  # of the text columns of the current block
-        self._tidy: set[str] = set()  # those that are known to need no tidying
+        self._tidy: dict[str, pl.Series] = {}  # those that have been tidied already
         self._words: set[str] = set()  # and those known to hold no number or date
         self.missing = [*options.missing, *(layout.missing if layout else ())]
         loosely = (options.case or (layout and layout.case)) != "keep"
@@ -59,7 +59,7 @@ class Converter:
         done = self._whole_numbers(block.frame) | self._uniform_dates(block.frame)
         text = [c for c in block.frame if c.dtype == pl.String and c.name not in done]
         self._distinct = _distinct_values(text)
-        self._tidy, self._words = self._screen()
+        self._screen(block.frame)
         for may_wait in (True, False):
             for cells in block.frame:
                 if cells.name not in done:
@@ -107,8 +107,8 @@ class Converter:
             if moments.null_count() == frame[moments.name].null_count()
         }
 
-    def _screen(self) -> tuple[set[str], set[str]]:
-        """The columns that are tidy, and those that hold only words.
+    def _screen(self, frame: pl.DataFrame) -> None:
+        """Tidy the columns of few values, and find those that hold only words.
 
         A call to polars costs as much as a thousand values, so the columns' values are pooled.
         """
@@ -117,8 +117,9 @@ class Converter:
             for name, values in self._distinct.items()
             if len(values) <= _MOST_POOLED and name != self.target
         }
+        self._tidy, self._words = {}, set()
         if not few:
-            return set(), set()
+            return
         pool = pl.concat(few.values(), rechunk=True)
         owners = np.repeat(np.array(list(few), object), list(map(len, few.values())))
 
@@ -126,11 +127,16 @@ class Converter:
             return set(owners[found.arg_true().to_numpy()])
 
         tidied = self._tidy_text(pool)
-        tidy = few.keys() - having(tidied.ne_missing(pool))
-        if self.opened.declared or few.keys() <= self.kinds.keys():
-            return tidy, set()
-        words = having(tidied.is_not_null()) - having(may_be_ordered(tidied))
-        return tidy, words.difference(self.opened.marks)
+        untidy, height = having(tidied.ne_missing(pool)), len(frame)
+        self._tidy = {name: frame[name] for name in few if name not in untidy}
+        if untidy and height <= _MOST_POOLED:
+            cells = self._tidy_text(pl.concat([frame[name] for name in untidy], rechunk=True))
+            mended = [cells.slice(j * height, height).alias(n) for j, n in enumerate(untidy)]
+            self._tidy |= zip(untidy, mended, strict=True)
+            self._distinct |= _distinct_values(mended)
+        if not (self.opened.declared or few.keys() <= self.kinds.keys()):
+            words = having(tidied.is_not_null()) - having(may_be_ordered(tidied))
+            self._words = words.difference(self.opened.marks)
 
     def _column(self, cells: pl.Series, lines: Ints, may_wait: bool) -> pl.Series:
         name, kind = cells.name, self.kinds.get(cells.name)
@@ -156,10 +162,12 @@ class Converter:
 
     def _tidied(self, cells: pl.Series) -> tuple[pl.Series, pl.Series]:
         """The cells trimmed, composed and null for a gap, and their distinct values."""
+        if cells.name in self._tidy:
+            return self._tidy[cells.name], self._distinct[cells.name]
         distinct = self._distinct.get(cells.name)
         distinct = cells.unique().drop_nulls() if distinct is None else distinct
         tidy = partial(self._tidy_text, is_target=cells.name == self.target)
-        if cells.name in self._tidy or (tidied := tidy(distinct)).equals(distinct):
+        if (tidied := tidy(distinct)).equals(distinct):
             return cells, distinct
         return tidy(cells), tidied.unique().drop_nulls()
 

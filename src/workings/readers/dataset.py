@@ -46,7 +46,8 @@ def describe(cells: pl.Series) -> Column:
         return Column(cells.name)
     if cells.dtype.is_temporal():
         return Column(cells.name, "date" if cells.dtype == pl.Date else "datetime")
-    return Column(cells.name, "category", tuple(cells.drop_nulls().unique().sort()))
+    levels = cells.unique().sort().to_list()
+    return Column(cells.name, "category", tuple(level for level in levels if level is not None))
 
 
 def read_dataset(

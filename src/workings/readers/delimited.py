@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import IO
 
 from workings.encoding.schema import fold_name
@@ -120,8 +121,9 @@ def _numeric_columns(heading: Heading, request: Request) -> Numeric:
     excluded = {fold_name(part) for name in spelt for part in (name, *name.split(","))}
     marks: dict[str, Mark | None] = {}
     gap_words: set[str] = set()
-    for j, name in enumerate(heading.names[: heading.width]):
-        cells = {row.cells[j] for row in heading.body if j < len(row.cells)} - {""}
+    columns = zip_longest(*(row.cells for row in heading.body), fillvalue="")
+    for name, column in zip(heading.names[: heading.width], columns, strict=False):
+        cells = set(column) - {""}
         gaps = {cell for cell in cells if cell.lower() in GAPS}
         if fold_name(name) in excluded or not (filled := cells - gaps):
             continue

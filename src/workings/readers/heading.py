@@ -231,15 +231,15 @@ def _name_columns(header: Row, body: list[Row], request: Request) -> Heading:
     width = max(j + 1 for j, cell in enumerate(cells) if cell or j < reach or j == 0)
     cells += [""] * (median_high(len(row.cells) for row in body) - len(cells))
     names: dict[str, str] = {}
-    taken = set(cells)
+    taken, copies = set(cells), dict.fromkeys(cells, 1)
     for j, cell in enumerate(cells):
-        name, copy = cell or f"x{j}", 1
+        name, copy = cell or f"x{j}", copies[cell] if cell else 1
         while name in names or (name != cell and name in taken):
             copy += 1
             name = f"{cell or f'x{j}'}_{copy}"
         if cell and name != cell:
             request.decide(f"A further column called {cell!r} is named {name!r}.", "note")
-        names[name] = cell
+        names[name], copies[cell] = cell, copy
     unnamed = [name for name, cell in names.items() if not cell]
     return Heading(list(names), True, body, width, unnamed)
 

@@ -88,14 +88,15 @@ class Splitter:
         if frame is None and (frame := self._parse(data, self.as_text)) is None:
             return None
         words = [cells for cells in frame if cells.dtype == pl.String] if quoted else []
-        inner = words and pl.concat(words).str.contains(dialect.quote, literal=True).any()
-        if inner and not _quoted_by_the_book(data, dialect):
+        inside = pl.concat(words).str.join("").item() if words else ""  # one search, not many
+        if dialect.quote in inside and not _quoted_by_the_book(data, dialect):
             return None  # only the csv module is trusted with a stray quote
-        if frame.to_series(-1).has_nulls() and not self._all_full(data, frame, words):
+        if frame.to_series(-1).has_nulls() and not self._all_full(data, frame, inside, bool(words)):
             return None
         heights = np.ones(len(frame), np.int64)
-        if words and count(data, "\n") + (not data.endswith(b"\n")) != len(frame):
-            heights += sum(_occurrences(cells, "\n") for cells in words)
+        if "\n" in inside:
+            for cells in words:
+                heights += cells.str.count_matches("\n", literal=True).fill_null(0).to_numpy()
         return frame, heights
 
     def _parse_numbers(self, data: bytes) -> pl.DataFrame | None:
@@ -125,24 +126,24 @@ class Splitter:
         except pl.exceptions.PolarsError:
             return None
 
-    def _all_full(self, data: bytes, frame: pl.DataFrame, words: list[pl.Series]) -> bool:
+    def _all_full(self, data: bytes, frame: pl.DataFrame, inside: str, quoted: bool) -> bool:
         """polars pads a short row with gaps, so count the separators."""
         delimiter = self.dialect.delimiter
-        quoted = int(_occurrences(pl.concat(words), delimiter).sum()) if words else 0
-        found = count(data, delimiter) - quoted
+        found = count(data, delimiter) - inside.count(delimiter)
         if found == len(frame) * (frame.width - 1):
             return True
         empty = data.removesuffix(b"\n").split(b"\n").count(b"")
-        return not words and found == (len(frame) - empty) * (frame.width - 1)
+        return not quoted and found == (len(frame) - empty) * (frame.width - 1)
 
     def _with_numbers(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Numbers take less room than their text, so convert them before blocks pile up."""
-        marks, numbers = self.numeric.marks, []
-        for cells in frame:
-            if cells.dtype == pl.String and cells.name in marks:
-                mark = marks[cells.name]
-                if mark or not pl.select(zero_padded(pl.lit(cells))).item():
-                    numbers.append(plain_numbers(cells, mark))
+        marks = self.numeric.marks
+        text = [cells for cells in frame if cells.name in marks and cells.dtype == pl.String]
+        whole = [cells for cells in text if not marks[cells.name]]
+        codes = (
+            pl.DataFrame(whole).select(zero_padded(pl.all())).row(0, named=True) if whole else {}
+        )
+        numbers = [plain_numbers(c, marks[c.name]) for c in text if not codes.get(c.name)]
         parsed = [column for column in numbers if column is not None]
         return frame.with_columns(parsed) if parsed else frame
 
@@ -151,7 +152,3 @@ def _quoted_by_the_book(data: bytes, dialect: Dialect) -> bool:
     quote, ends = dialect.quote, f"\\x{ord(dialect.delimiter):02x}\n"
     cell = f"(?:{quote}(?:[^{quote}]|{quote}{quote})*{quote}|[^{quote}{ends}]*)"
     return pl.Series([data.decode()]).str.contains(f"^{cell}(?:[{ends}]{cell})*$").item()
-
-
-def _occurrences(cells: pl.Series, character: str) -> Ints:
-    return cells.str.count_matches(character, literal=True).fill_null(0).to_numpy()

@@ -127,6 +127,10 @@ def without_nameless_blanks(frame: pl.DataFrame, opened: Opened, request: Reques
 
 
 def is_empty(cells: pl.Series) -> bool:
+    if cells.dtype != pl.String:
+        return cells.null_count() == len(cells)
+    if any(map(str.isalnum, cells[0] or "")):  # spares a wide table thousands of calls to polars
+        return False
     return bool(is_blank(cells.head(10)).all() and is_blank(cells).all())
 
 
