@@ -1,6 +1,7 @@
 """Text as dates. A time with a zone becomes UTC."""
 
 import re
+from typing import Literal
 
 import polars as pl
 
@@ -10,6 +11,7 @@ from workings.readers.spelling import DATES
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
 _ISO = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}$"
 _ORDERS: tuple[DateOrder, DateOrder] = ("day-first", "month-first")
+_DAY = 86_400_000_000  # microseconds
 _YEAR_FIRST = re.compile(DATES[0])
 # The parts that polars' own parser reads just as `_date` and `_time` do, and its codes for them.
 _FIELDS = {
@@ -31,6 +33,8 @@ def readings(values: pl.Series) -> dict[DateOrder, pl.Series]:
     values = values.str.replace("^([0-9]{4})([0-9]{2})([0-9]{2})$", "$1-$2-$3")
     unread = pl.repeat(None, len(values), dtype=pl.Datetime("us"), eager=True)
     found = dict.fromkeys(_ORDERS, unread)
+    # The streaming engine shares the rows among its threads, but is slow to start.
+    engine: Literal["streaming", "in-memory"] = "streaming" if len(values) > 5000 else "in-memory"
     for pattern in DATES:
         if values.str.contains(pattern).any():
             parts = pl.LazyFrame({"text": values}).select(pl.first().str.extract_groups(pattern))
@@ -39,7 +43,7 @@ def readings(values: pl.Series) -> dict[DateOrder, pl.Series]:
                 parts.unnest("text")
                 .with_columns(date=_date("day", "month"), time=_time())
                 .select(pl.col("date") + pl.col("time"), other=other + pl.col("time"))
-                .collect(engine="streaming")  # which shares the rows among its threads
+                .collect(engine=engine, optimizations=pl.QueryOptFlags.none())
             )
             for order, moments in zip(_ORDERS, both, strict=True):
                 found[order] = found[order].fill_null(moments)
@@ -74,8 +78,8 @@ def are_versions(values: pl.Series) -> bool:
 
 def plainest(moments: pl.Series) -> pl.Series:
     """Dates, if no moment has a time of day."""
-    dates = moments.cast(pl.Date)
-    return dates if (dates.cast(moments.dtype) == moments).all() else moments
+    timed = (moments.to_physical() % _DAY).max()
+    return moments if timed else moments.cast(pl.Date)
 
 
 def _date(day: str, month: str) -> pl.Expr:

@@ -7,7 +7,7 @@ import numpy as np
 from workings.arrays import Array
 from workings.readers.dialect import Dialect
 
-_SCAN_BYTES = 1 << 18  # small enough for the temporaries to stay in the cache
+_SCAN_BYTES = 1 << 17  # small enough for the temporaries to stay in the cache
 _TAB, _NEWLINE, _RETURN, _SPACE, _ZERO = b"\t\n\r 0"
 
 
@@ -18,7 +18,10 @@ def count(data: bytes, character: str) -> int:
 def has_leading_zero(data: bytes, dialect: Dialect) -> bool:
     """Whether any cell begins with a 0 and another digit, as ``re.search(",0[0-9]")`` tells."""
     delimiter, quote = ord(dialect.delimiter), ord(dialect.quote)
-    return (data[:1] == b"0" and data[1:2].isdigit()) or _occurs(
+    if data[:1] == b"0" and data[1:2].isdigit():
+        return True
+    edge = max(delimiter, quote)  # a rougher test takes fewer steps, and clears most files
+    return _occurs(data, 3, lambda a, b, c: (a <= edge) & (b == _ZERO) & (c >= _ZERO)) and _occurs(
         data, 3, lambda a, b, c: ((a == delimiter) | (a <= quote)) & (b == _ZERO) & (c - _ZERO < 10)
     )
 

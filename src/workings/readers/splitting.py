@@ -21,8 +21,8 @@ from workings.readers.opened import Block, Request
 from workings.readers.options import Mark
 from workings.readers.scanning import count, delimited, has_leading_zero, has_padded_quote
 
-_Parsed = tuple[pl.DataFrame, Ints]  # the rows, and the number of lines that each takes
-_AHEAD = 2
+_Parsed = tuple[pl.DataFrame, Ints]  # the rows, and the lines above each and above the end
+_AHEAD = 3
 
 
 class Numeric(NamedTuple):
@@ -58,9 +58,9 @@ class Splitter:
         if (parsed := attempt.result()) is None:
             block, ragged = self._split_any(data.decode())
         else:
-            frame, heights = parsed
-            block, ragged = Block(frame, self.line + np.cumsum(heights) - heights), {}
-            self.line += int(heights.sum())
+            frame, starts = parsed
+            block, ragged = Block(frame, self.line + starts[:-1]), {}
+            self.line += int(starts[-1])
         frame, lines = without_blanks(block, self.request)
         return Cut(Block(self._with_numbers(frame), lines), ragged)
 
@@ -93,11 +93,11 @@ class Splitter:
             return None  # only the csv module is trusted with a stray quote
         if frame.to_series(-1).has_nulls() and not self._all_full(data, frame, inside, bool(words)):
             return None
-        heights = np.ones(len(frame), np.int64)
+        starts = np.arange(len(frame) + 1)
         if "\n" in inside:
-            for cells in words:
-                heights += cells.str.count_matches("\n", literal=True).fill_null(0).to_numpy()
-        return frame, heights
+            breaks = (cells.str.count_matches("\n", literal=True).fill_null(0) for cells in words)
+            starts[1:] += np.cumsum(sum(n.to_numpy() for n in breaks), dtype=np.int64)
+        return frame, starts
 
     def _parse_numbers(self, data: bytes) -> pl.DataFrame | None:
         marks, gap_words = self.numeric
