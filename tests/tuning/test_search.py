@@ -5,8 +5,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from imblearn.over_sampling import SMOTE
-from imblearn.pipeline import Pipeline as SamplingPipeline
 from sklearn import model_selection, svm
 from sklearn.base import clone
 from sklearn.cluster import KMeans
@@ -99,7 +97,12 @@ def test_several_scores_and_training_scores(refits):
     assert 0.5 < search.score(X, y) <= 1
 
 
-def test_steps_of_other_libraries_are_shared_and_told_apart(refits):
+def test_steps_of_other_libraries_are_shared_and_told_apart(refits, require):
+    try:
+        from imblearn.over_sampling import SMOTE
+        from imblearn.pipeline import Pipeline as SamplingPipeline
+    except ImportError:
+        require(False, "an imbalanced-learn that imports with this scikit-learn")
     X, y = make_classification(120, 5, weights=[0.8], random_state=2)
     steps = [
         ("s", StandardScaler()),

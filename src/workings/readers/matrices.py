@@ -51,7 +51,7 @@ def open_mat(path: Path, source: Source, request: Request) -> Opened:
         if kind in ("struct", "object", "function", "opaque"):
             raise DataError(f"Variable {name!r} is a {kind}. Save its values as a plain matrix.")
         _check(shape, np.dtype(float), request, held=True)
-        array = matlab.loadmat(stream, variable_names=[name])[name]
+        array = matlab.loadmat(stream, variable_names=[name], spmatrix=False)[name]
         array = array.toarray() if kind == "sparse" or hasattr(array, "toarray") else array
         if kind == "cell":
             cells = [str(cell.item()) if cell.size else "" for cell in array.flat]
