@@ -32,7 +32,11 @@ def fit(
     def agree(ours: Any, theirs: Any) -> bool:
         # Ties and float32 part the trees, but not by much.
         peer = theirs.get("scikit-learn", ours)
-        alike = abs(ours.get_n_leaves() / peer.get_n_leaves() - 1) < 0.03
+        leaves = peer.get_n_leaves()
+        if peer is not ours:  # under weights, rounding makes scikit-learn split pure nodes
+            pure = np.count_nonzero(peer.tree_.value[:, 0], axis=1) == 1
+            leaves -= np.count_nonzero(pure & (peer.tree_.children_left >= 0))
+        alike = abs(ours.get_n_leaves() / leaves - 1) < 0.03
         return alike and (ours.predict(X) == peer.predict(X)).mean() > 0.999
 
     model = wk.DecisionTreeClassifier(**settings)
