@@ -31,9 +31,9 @@ if TYPE_CHECKING:
     from workings.svm.classifier import SVC
     from workings.tree.classifier import DecisionTreeClassifier
     from workings.tree.optimal.classifier import OptimalTreeClassifier
-    from workings.tree.parser import from_text
     from workings.tree.small.classifier import SmallTreeClassifier
-    from workings.tree.text import to_text
+    from workings.tree.text.reader import from_text
+    from workings.tree.text.writer import to_text
     from workings.tuning.resampling import ResampledClassifier
     from workings.tuning.search import GridSearchCV
     from workings.tuning.subsets import best_features
@@ -64,7 +64,7 @@ _HOMES = {
     "explain": "worked.fit",
     "explain_prediction": "worked.prediction",
     "explain_split": "worked.split",
-    "from_text": "tree.parser",
+    "from_text": "tree.text.reader",
     "load": "modelfile.archive",
     "plot_confusion": "plot.confusion",
     "plot_grid": "plot.grid",
@@ -77,7 +77,7 @@ _HOMES = {
     "to_dot": "export.dot",
     "to_python": "export.python",
     "to_sql": "export.sql",
-    "to_text": "tree.text",
+    "to_text": "tree.text.writer",
 }
 _MODULES = ("impurity", "threads")
 __all__ = [*_HOMES, *_MODULES]

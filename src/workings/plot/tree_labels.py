@@ -8,7 +8,7 @@ from workings.errors import SettingError
 from workings.estimator.wrappers import unwrap
 from workings.tree.base import TreeClassifier
 from workings.tree.structure import STOP, Branch, Tree
-from workings.tree.text import condition
+from workings.tree.text.writer import condition
 
 
 class Labels(NamedTuple):

@@ -62,7 +62,7 @@ class Fitted:
             "compare` estimates the error on new rows.",
         ]
         if size.get("leaves", np.inf) <= _MOST_LEAVES_SHOWN:
-            from workings.tree.text import to_text
+            from workings.tree.text.writer import to_text
 
             lines += ["", to_text(self.model)]
         return "\n".join(lines)

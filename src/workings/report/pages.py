@@ -25,7 +25,7 @@ from workings.report.entries import BALANCE_TITLES, Entry
 from workings.report.ranking import Origin, Ranking
 from workings.report.scoring import Scorecard, percent
 from workings.report.trial import Trial
-from workings.tree.text import to_text
+from workings.tree.text.writer import to_text
 from workings.tuning import recipes
 from workings.tuning.tables import grid_tables, show_settings
 from workings.version import __version__

@@ -5,10 +5,10 @@ import numpy as np
 from workings.arrays import Bools, Floats, Ints
 from workings.encoding import UNSEEN, Column, Schema, encode
 from workings.errors import DataError
-from workings.tree.grammar import OPPOSITE, Clause
-from workings.tree.lines import COMPARISONS
 from workings.tree.structure import Branch
-from workings.tree.words import read_value
+from workings.tree.text.grammar import OPPOSITE, Clause
+from workings.tree.text.lines import COMPARISONS
+from workings.tree.text.words import read_value
 
 NOWHERE = -1
 _TRUE, _FALSE = {"true", "t", "yes", "y", "1"}, {"false", "f", "no", "n", "0"}

@@ -17,9 +17,9 @@ from workings.impurity import Candidates
 from workings.impurity.candidates import SLACK
 from workings.impurity.measures import rounding
 from workings.tree.classifier import DecisionTreeClassifier
-from workings.tree.grammar import Statement, parse
-from workings.tree.lines import COMPARISONS, fail
-from workings.tree.parser import from_text
+from workings.tree.text.grammar import Statement, parse
+from workings.tree.text.lines import COMPARISONS, fail
+from workings.tree.text.reader import from_text
 from workings.worked import arithmetic as a
 from workings.worked.marking import clauses, form
 from workings.worked.marking.slips import Slip, Wrong, slips

@@ -12,7 +12,7 @@ from workings.estimator import settings
 from workings.tree.greedy.builder import row_weights
 from workings.tree.routing import route
 from workings.tree.structure import LEAF, Tree
-from workings.tree.text import to_text
+from workings.tree.text.writer import to_text
 from workings.worked import arithmetic as a
 from workings.worked.subject import Fit, require_same
 from workings.worked.tree.measures import Scoring

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any, NamedTuple, NoReturn
 
 from workings.errors import DataError
-from workings.tree.words import mask, read_name, read_value
+from workings.tree.text.words import mask, read_name, read_value
 
 COMPARISONS = ("<=", "<", ">", ">=")
 _SIGNS = {"=": "in", "==": "in", "!=": "not in", "≠": "not in"} | {op: op for op in COMPARISONS}

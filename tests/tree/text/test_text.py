@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from tests.tree.reference import tables
 from workings import DataError, DecisionTreeClassifier, from_text, to_text
-from workings.tree.grammar import parse
+from workings.tree.text.grammar import parse
 
 COURSE = """\
 if feature 0 = x:

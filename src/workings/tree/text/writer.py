@@ -8,7 +8,7 @@ from workings.errors import DataError
 from workings.estimator.wrappers import unwrap
 from workings.tree.base import TreeClassifier
 from workings.tree.structure import LEAF, STOP, Branch
-from workings.tree.words import write_label, write_level, write_name
+from workings.tree.text.words import write_label, write_level, write_name
 
 INDENT = "    "
 

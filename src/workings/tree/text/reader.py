@@ -14,9 +14,9 @@ from workings.encoding.schema import Column, match_names
 from workings.encoding.tables import column_names, select
 from workings.errors import DataError, SettingError
 from workings.tree.base import TreeClassifier
-from workings.tree.grammar import Clause, Statement, parse
-from workings.tree.lines import COMPARISONS, fail
 from workings.tree.structure import STOP, Node, Tree
+from workings.tree.text.grammar import Clause, Statement, parse
+from workings.tree.text.lines import COMPARISONS, fail
 
 MAX_CELLS = 100_000_000  # nodes × classes
 NOWHERE = -1  # in `places_`

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any, NamedTuple
 
 from workings.errors import DataError
-from workings.tree.lines import COMPARISONS, Condition, Label, Line, fail, read_line
+from workings.tree.text.lines import COMPARISONS, Condition, Label, Line, fail, read_line
 
 OPPOSITE = {"<=": ">", ">": "<=", "<": ">=", ">=": "<", "missing": "present", "present": "missing"}
 
