@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from workings.plot.tree import plot_tree
     from workings.plot.voronoi import plot_voronoi
     from workings.readers.table import read_table
-    from workings.report.comparison import compare
+    from workings.report.compare.comparison import compare
     from workings.report.scoring import score
     from workings.svm.classifier import SVC
     from workings.tree.classifier import DecisionTreeClassifier
@@ -60,7 +60,7 @@ _HOMES = {
     "WorkingsError": "errors",
     "best_features": "tuning.subsets",
     "check": "worked.checker",
-    "compare": "report.comparison",
+    "compare": "report.compare.comparison",
     "explain": "worked.fit",
     "explain_prediction": "worked.prediction",
     "explain_split": "worked.split",

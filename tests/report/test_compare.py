@@ -9,7 +9,7 @@ from sklearn.model_selection import GridSearchCV, PredefinedSplit
 
 import workings as wk
 from workings.cli.app import main
-from workings.report import entries
+from workings.report import budgets
 from workings.tuning import recipes
 
 
@@ -144,7 +144,7 @@ def test_a_measurement_is_refused_as_the_target(target, capsys):
 
 
 def test_a_costly_model_is_tuned_on_a_sample_and_says_so(monkeypatch):
-    monkeypatch.setitem(entries._BUDGETS, "knn", ((1000, 1e9), (1200, 1e9)))
+    monkeypatch.setitem(budgets._BUDGETS, "knn", ((1000, 1e9), (1200, 1e9)))
     result = compare(table(2000), "y", models=["knn"])
     assert noted(result, "tuned on a sample of 1,000", "fitted on a sample of 1,200")
     assert result.best.confusion.sum() == 2000

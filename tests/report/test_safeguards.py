@@ -13,10 +13,10 @@ from sklearn.exceptions import ConvergenceWarning
 from tests.report.test_compare import compare, noted, table
 from workings import threads
 from workings.cli.app import main
-from workings.report import audit
-from workings.report.convergence import convergence_warnings
-from workings.tuning.intervals import Uncertainty
-from workings.tuning.metrics import Metric, Predictions
+from workings.report.audit.identifiers import without_identifiers
+from workings.report.compare.convergence import convergence_warnings
+from workings.tuning.estimates.intervals import Uncertainty
+from workings.tuning.estimates.metrics import Metric, Predictions
 
 
 def orders(people=60, first=0):
@@ -46,7 +46,7 @@ def run_json(capsys, *words):
 )
 def test_what_is_an_identifier(name, values, expected):
     rows = table(100).assign(**{name: values})
-    assert (name in audit.without_identifiers(rows)[1]) == expected
+    assert (name in without_identifiers(rows)[1]) == expected
 
 
 def test_a_repeated_identifier_groups_its_rows():

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from workings.tuning.folds import deal_folds, sample, sampling_order
-from workings.tuning.intervals import Uncertainty
-from workings.tuning.metrics import TITLES, Metric, Predictions
+from workings.tuning.estimates.folds import deal_folds, sample, sampling_order
+from workings.tuning.estimates.intervals import Uncertainty
+from workings.tuning.estimates.metrics import TITLES, Metric, Predictions
 
 
 def draw(random, rows, classes):

@@ -15,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer, MinMaxScaler, StandardSca
 
 import workings as wk
 from workings.document import Strong, Table
-from workings.tuning.jobs import Refit
+from workings.tuning.engine.jobs import Refit
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 

@@ -1,17 +1,15 @@
 """The `workings` command: finds a subcommand, runs it, and turns mistakes into messages."""
 
-import atexit
-import gc
 import os
 import sys
 import warnings
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from cyclopts import App, CycloptsError, Parameter
 
 from workings.cli.output import note
+from workings.cli.startup import load_libraries
 from workings.errors import WorkingsError
 from workings.version import __version__
 
@@ -33,15 +31,12 @@ MISTAKE, BAD_USAGE, INTERRUPTED, BROKEN_PIPE = 1, 2, 130, 141
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status. A command may return a status of its own."""
-    if arguments is None:
-        arguments = sys.argv[1:]
-        _spare_collections()
     try:
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             # Rows come in the model's own column order, whether or not it was fitted with names.
             warnings.filterwarnings("ignore", "X has feature names")
-            status = _run(list(arguments))
+            status = _run(arguments)
         sys.stdout.flush()
     except KeyboardInterrupt:
         return INTERRUPTED
@@ -63,14 +58,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return MISTAKE
 
 
-def _spare_collections() -> None:
-    """Searching the libraries' lasting objects for garbage, as they load and again at exit,
-    would take a quarter of a short run."""
-    gc.set_threshold(10_000, 10, 100)
-    atexit.register(gc.freeze)
-
-
-def _run(arguments: list[str]) -> int | None:
+def _run(arguments: Sequence[str] | None) -> int | None:
     app = App(
         name="workings",
         help="Five classical classifiers that fit exactly, run fast and show their arithmetic.",
@@ -80,17 +68,16 @@ def _run(arguments: list[str]) -> int | None:
     )
     for position, (name, summary) in enumerate(COMMANDS.items()):
         app.command(f"workings.cli.{name}:{name}", name=name, help=summary, sort_key=position)
-    command, bound, _ = app.parse_args(arguments, print_error=False, exit_on_error=False)
-    with _compile_notice(command.__name__):
+    words = sys.argv[1:] if arguments is None else list(arguments)
+    command, bound, _ = app.parse_args(words, print_error=False, exit_on_error=False)
+    if command.__name__ not in COMMANDS or command.__name__ == "inspect":  # these use no model
         return command(*bound.args, **bound.kwargs)
-
-
-def _compile_notice(command: str) -> AbstractContextManager[None]:
-    if command not in COMMANDS or command == "inspect":  # these need not import Numba
-        return nullcontext()
+    if arguments is None:
+        load_libraries()
     from workings.jit import on_first_compile
 
-    return on_first_compile(lambda: note("Compiling for this machine; later runs skip this step."))
+    with on_first_compile(lambda: note("Compiling for this machine; later runs skip this step.")):
+        return command(*bound.args, **bound.kwargs)
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

@@ -1,12 +1,18 @@
 """workings check: mark hand-built trees against the data."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from cyclopts import Parameter
-
-from workings.cli.inputs import check_output, read_training
-from workings.cli.options import AUTOMATIC, Columns, Data, Json, Reading
+from workings.cli.inputs import check_output, check_report, read_training
+from workings.cli.options import (
+    AUTOMATIC,
+    Data,
+    Json,
+    Keep,
+    Output,
+    Reading,
+    Settings,
+)
 from workings.cli.output import emit, note, show, show_json
 from workings.cli.settings import match_class_weight, parse_settings
 
@@ -18,11 +24,9 @@ def check(
     answer: Path,
     /,
     *,
-    conventions: Annotated[
-        tuple[str, ...], Parameter(name="--set", metavar="NAME=VALUE", show_default=False)
-    ] = (),
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
-    keep: Columns = (),
+    conventions: Settings = (),
+    output: Output = None,
+    keep: Keep = (),
     json: Json = False,
     reading: Reading = AUTOMATIC,
 ) -> int:
@@ -39,20 +43,15 @@ def check(
         Repeat the flag for more.
     output
         Write the feedback as .html, .pdf, .md, .tex or .txt; or one row for each answer as .csv.
-    keep
-        Use a column that looks like an identifier.
     """
-    from workings.document import Document
     from workings.readers.columns import resolve
-    from workings.report.audit import identifier_notes, without_identifiers
+    from workings.report.audit.identifiers import identifier_notes, without_identifiers
     from workings.worked import checker
 
     several = answer.is_dir()
     answers = checker.answer_files(answer).values() if several else [answer]
-    check_output(output, data, reading.labels, *answers)
     as_table = output is not None and output.suffix.lower() == ".csv"
-    if output is not None and not as_table:
-        Document.check_path(output)
+    (check_output if as_table else check_report)(output, data, reading.labels, *answers)
     settings = parse_settings(conventions)
     rows = read_training(data, reading)
     settings = match_class_weight(settings, dict.fromkeys(rows.y.tolist()))

@@ -7,10 +7,22 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from cyclopts import Parameter
 
-from workings.cli.inputs import check_output, read_like, read_training
-from workings.cli.options import AUTOMATIC, Data, Json, Reading
+from workings.cli.inputs import check_report, read_like, read_training
+from workings.cli.options import (
+    AUTOMATIC,
+    Data,
+    Folds,
+    GroupBy,
+    Json,
+    Keep,
+    Metric,
+    Reading,
+    Report,
+    Scale,
+    Scheduler,
+    Seed,
+)
 from workings.cli.output import note, show, show_json
-from workings.cli.tuning_options import Folds, GroupBy, Keep, Metric, Output, Scale, Scheduler, Seed
 from workings.errors import DataError, SettingError
 
 if TYPE_CHECKING:
@@ -21,7 +33,7 @@ def compare(
     data: Data,
     /,
     *,
-    output: Output = None,
+    output: Report = None,
     test: Annotated[str | None, Parameter(metavar="DATA")] = None,
     test_labels: Annotated[str | None, Parameter(metavar="FILE")] = None,
     models: Annotated[
@@ -53,14 +65,11 @@ def compare(
         How to treat uneven classes. auto tunes class weights if they are lopsided; all sets the
         other four side by side.
     """
-    from workings.document import Document
     from workings.readers.columns import resolve
-    from workings.report import comparison
-    from workings.report.ranking import Origin
+    from workings.report.compare import comparison
+    from workings.report.compare.ranking import Origin
 
-    check_output(output, data, test, test_labels, reading.labels)
-    if output is not None:
-        Document.check_path(output)
+    check_report(output, data, test, test_labels, reading.labels)
     if test_labels and not test:
         raise SettingError("--test-labels needs --test.")
     rows = read_training(data, reading)
@@ -102,14 +111,14 @@ def _read_test(
 ) -> "Dataset":
     """The test rows need only the columns that the models use. Their groups are welcome."""
     from workings.readers.columns import resolve
-    from workings.report import audit
+    from workings.report.audit.identifiers import tying_identifier, without_identifiers
 
     def read(names: list[str]) -> "Dataset":
         return read_like(data, reading, replace(rows, X=rows.X[names]), labels)
 
     given = resolve((group,) if group else (), rows.X.columns)
-    table, identifiers = audit.without_identifiers(rows.X, keep, given)
-    if tying := next(iter(given), None) or audit.tying_identifier(rows.X, identifiers):
+    table, identifiers = without_identifiers(rows.X, keep, given)
+    if tying := next(iter(given), None) or tying_identifier(rows.X, identifiers):
         with suppress(DataError):  # any other mistake in the file is met again below
             return read([*table.schema.names, tying])
     return read(table.schema.names)

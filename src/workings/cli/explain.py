@@ -4,10 +4,16 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from workings.cli.inputs import check_output, load_model, read_for_model
-from workings.cli.options import AUTOMATIC, Data, Json, ModelFile, Reading
+from workings.cli.inputs import check_report, load_model, read_for_model
+from workings.cli.options import (
+    AUTOMATIC,
+    Data,
+    Json,
+    ModelFile,
+    Reading,
+    Report,
+)
 from workings.cli.output import note, show, show_json
-from workings.cli.tuning_options import Output
 from workings.errors import SettingError
 
 
@@ -20,7 +26,7 @@ def explain(
     node: int | None = None,
     depth: int | None = None,
     limit: int | None = None,
-    output: Output = None,
+    output: Report = None,
     json: Json = False,
     reading: Reading = AUTOMATIC,
 ) -> None:
@@ -39,9 +45,7 @@ def explain(
     """
     import workings as wk
 
-    check_output(output, model, data, reading.labels)
-    if output is not None:
-        wk.Document.check_path(output)
+    check_report(output, model, data, reading.labels)
     if row and (node is not None or depth is not None):
         raise SettingError("--node and --depth are for a fit, so they do not go with --row.")
     saved = load_model(model)

@@ -1,12 +1,11 @@
 """`workings export`: a saved model as SQL, Python, text or DOT."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from cyclopts import Parameter
 
 from workings.cli import inputs
-from workings.cli.options import AUTOMATIC, Json, ModelFile, Reading
+from workings.cli.options import AUTOMATIC, Json, ModelFile, Output, Reading
 from workings.cli.output import emit, note, show_json
 from workings.errors import SettingError
 
@@ -21,7 +20,7 @@ def export(
     *,
     to: Language | None = None,
     dialect: str | None = None,
-    output: Annotated[Path | None, Parameter(name=["--output", "-o"])] = None,
+    output: Output = None,
     verify: Annotated[str | None, Parameter(metavar="DATA", allow_leading_hyphen=True)] = None,
     reading: Reading = AUTOMATIC,
     json: Json = False,

@@ -1,12 +1,19 @@
 """workings fit: fit one model and save it."""
 
-from pathlib import Path
-from typing import Annotated, Literal
-
-from cyclopts import Parameter
+from typing import Literal
 
 from workings.cli.inputs import check_output, read_training
-from workings.cli.options import AUTOMATIC, Columns, Data, Json, Reading
+from workings.cli.options import (
+    AUTOMATIC,
+    Data,
+    Json,
+    Keep,
+    Model,
+    Output,
+    Reading,
+    Scale,
+    Settings,
+)
 from workings.cli.output import note, show, show_json
 from workings.cli.settings import match_class_weight, parse_settings
 
@@ -15,16 +22,12 @@ def fit(
     data: Data,
     /,
     *,
-    model: Literal[
-        "tree", "small-tree", "optimal-tree", "knn", "means", "perceptron", "svm"
-    ] = "tree",
-    fixed: Annotated[
-        tuple[str, ...], Parameter(name="--set", metavar="NAME=VALUE", show_default=False)
-    ] = (),
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    model: Model = "tree",
+    fixed: Settings = (),
+    output: Output = None,
     balance: Literal["none", "over", "under", "weights"] = "none",
-    scale: Literal["standard", "range", "none"] = "standard",
-    keep: Columns = (),
+    scale: Scale = "standard",
+    keep: Keep = (),
     json: Json = False,
     reading: Reading = AUTOMATIC,
 ) -> None:
@@ -40,10 +43,6 @@ def fit(
         Save the model to this file, such as model.wk.
     balance
         How to treat uneven classes.
-    scale
-        How to scale numbers for the distance and margin models.
-    keep
-        Use a column that looks like an identifier.
     """
     from workings.modelfile.archive import save
     from workings.readers.columns import resolve

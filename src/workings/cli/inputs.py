@@ -22,6 +22,15 @@ def check_output(output: files.PathLike | None, *inputs: files.PathLike | None) 
         files.check_output(output, [path for path in paths if path is not None])
 
 
+def check_report(output: files.PathLike | None, *inputs: files.PathLike | None) -> None:
+    """As `check_output`, for an output whose suffix must name a format of document."""
+    from workings.document import Document
+
+    check_output(output, *inputs)
+    if output is not None:
+        Document.check_path(output)
+
+
 def read_options(reading: Reading) -> ReadOptions:
     flags: dict[str, Any] = asdict(reading)
     del flags["target"], flags["labels"]

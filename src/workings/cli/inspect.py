@@ -1,7 +1,12 @@
 """workings inspect: show how a file is read."""
 
 from workings.cli.inputs import read_options
-from workings.cli.options import AUTOMATIC, Data, Json, Reading
+from workings.cli.options import (
+    AUTOMATIC,
+    Data,
+    Json,
+    Reading,
+)
 from workings.cli.output import show, show_json
 
 

@@ -23,6 +23,31 @@ ModelFile = Annotated[Path, Parameter(help="A model file, as written by `working
 Json = Annotated[bool, Parameter(name="--json", help="Print the result as JSON, for scripts.")]
 
 Columns = Annotated[tuple[str, ...], Parameter(metavar="COL", show_default=False)]
+Pairs = Annotated[tuple[str, ...], Parameter(metavar="NAME=VALUE", show_default=False)]
+Settings = Annotated[Pairs, Parameter(name="--set")]
+Output = Annotated[Path | None, Parameter(alias="-o")]
+Report = Annotated[Output, Parameter(help="Write the report: .html, .pdf, .md, .tex or .txt.")]
+
+Model = Literal["tree", "small-tree", "optimal-tree", "knn", "means", "perceptron", "svm"]
+Metric = Annotated[
+    Literal[
+        "auto", "accuracy", "balanced_accuracy", "precision", "recall", "f1", "f1_macro", "roc_auc"
+    ],
+    Parameter(help="The score. auto is accuracy, or balanced accuracy for lopsided classes."),
+]
+GroupBy = Annotated[
+    str | None, Parameter(metavar="COL", help="Keep rows that share this column in one fold.")
+]
+Scale = Annotated[
+    Literal["standard", "range", "none"],
+    Parameter(help="How to scale numbers for the distance and margin models."),
+]
+Keep = Annotated[Columns, Parameter(help="Use a column that looks like an identifier.")]
+Folds = Annotated[int, Parameter(help="The number of folds.")]
+Seed = Annotated[int, Parameter(help="Seeds the dealing of rows to folds.")]
+Scheduler = Annotated[
+    str | None, Parameter(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
+]
 
 
 @Parameter(name="*", group=Group("Reading the data", sort_key=1))

@@ -6,7 +6,12 @@ from typing import Annotated, Any, Literal
 from cyclopts import Parameter
 
 from workings.cli import inputs
-from workings.cli.options import AUTOMATIC, ModelFile, OptionalData, Reading
+from workings.cli.options import (
+    AUTOMATIC,
+    ModelFile,
+    OptionalData,
+    Reading,
+)
 from workings.cli.output import note
 from workings.errors import SettingError
 from workings.files import replacing
@@ -21,7 +26,7 @@ def plot(
     data: OptionalData = None,
     /,
     *,
-    output: Annotated[Path, Parameter(name=["--output", "-o"])],
+    output: Annotated[Path, Parameter(alias="-o")],
     kind: Kind | None = None,
     max_depth: int | None = None,
     limits: Annotated[
@@ -73,7 +78,7 @@ def plot(
     image = picture(Figure(lambda: axes.figure), _FORMATS[output.suffix.lower()])
     with replacing(output) as stream:
         stream.write(image)
-    note(f"Wrote {output}.")
+    note(f"Wrote {output}")
 
 
 def _usual_kind(model: Any) -> Kind:

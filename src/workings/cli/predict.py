@@ -1,12 +1,11 @@
 """workings predict: write a saved model's predictions."""
 
-from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from workings.cli.inputs import check_output, load_model, read_options
-from workings.cli.options import AUTOMATIC, Columns, Data, Json, ModelFile, Reading
+from workings.cli.options import AUTOMATIC, Columns, Data, Json, ModelFile, Output, Reading
 from workings.cli.output import emit, note
 from workings.errors import SettingError
 from workings.files import replacing
@@ -19,7 +18,7 @@ def predict(
     data: Data,
     /,
     *,
-    output: Annotated[Path | None, Parameter(alias="-o")] = None,
+    output: Output = None,
     keep: Annotated[Columns, Parameter(alias="--id")] = (),
     probabilities: Annotated[bool, Parameter(alias="--proba")] = False,
     json: Json = False,

@@ -1,9 +1,15 @@
 """workings score: measure a saved model on labelled rows."""
 
-from workings.cli.inputs import check_output, load_model, read_for_model
-from workings.cli.options import AUTOMATIC, Data, Json, ModelFile, Reading
+from workings.cli.inputs import check_report, load_model, read_for_model
+from workings.cli.options import (
+    AUTOMATIC,
+    Data,
+    Json,
+    ModelFile,
+    Reading,
+    Report,
+)
 from workings.cli.output import note, show, show_json
-from workings.cli.tuning_options import Output
 
 
 def score(
@@ -11,7 +17,7 @@ def score(
     data: Data,
     /,
     *,
-    output: Output = None,
+    output: Report = None,
     json: Json = False,
     reading: Reading = AUTOMATIC,
 ) -> None:
@@ -19,9 +25,7 @@ def score(
     from workings.document import Document
     from workings.report import scoring
 
-    check_output(output, model, data, reading.labels)
-    if output is not None:
-        Document.check_path(output)
+    check_report(output, model, data, reading.labels)
     saved = load_model(model)
     rows = read_for_model(saved, data, reading)
     card = scoring.score(saved.model, rows.X, rows.y)

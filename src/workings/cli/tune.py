@@ -1,28 +1,39 @@
 """workings tune: cross-validate one model over a grid of settings."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Literal
 
-from cyclopts import Parameter
-
-from workings.cli.inputs import check_output, read_training
-from workings.cli.options import AUTOMATIC, Data, Json, Reading
+from workings.cli.inputs import check_output, check_report, read_training
+from workings.cli.options import (
+    AUTOMATIC,
+    Data,
+    Folds,
+    GroupBy,
+    Json,
+    Keep,
+    Metric,
+    Model,
+    Pairs,
+    Reading,
+    Report,
+    Scale,
+    Scheduler,
+    Seed,
+    Settings,
+)
 from workings.cli.output import note, show, show_json
 from workings.cli.settings import match_class_weight, parse_grid, parse_settings
-from workings.cli.tuning_options import Folds, GroupBy, Keep, Metric, Output, Scale, Scheduler, Seed
 from workings.errors import SettingError
-
-_Pairs = Annotated[tuple[str, ...], Parameter(metavar="NAME=VALUE", show_default=False)]
 
 
 def tune(
     data: Data,
     /,
     *,
-    model: Literal["tree", "small-tree", "optimal-tree", "knn", "means", "perceptron", "svm"],
-    grid: _Pairs = (),
-    fixed: Annotated[_Pairs, Parameter(name="--set")] = (),
-    output: Output = None,
+    model: Model,
+    grid: Pairs = (),
+    fixed: Settings = (),
+    output: Report = None,
     save: Path | None = None,
     choose: Literal["best", "simplest"] = "best",
     metric: Metric = "auto",
@@ -55,19 +66,15 @@ def tune(
         How to treat uneven classes, inside each fold. Without --grid, auto tunes class weights if
         they are lopsided.
     """
-    from workings.document import Document
     from workings.modelfile import archive
     from workings.readers.columns import resolve
-    from workings.report.single import search_model, search_report
+    from workings.report.searching import search_model, search_record, search_report
     from workings.report.trial import set_up
-    from workings.tuning.tables import short_names
 
-    check_output(output, data, reading.labels)
+    check_report(output, data, reading.labels)
     check_output(save, data, reading.labels)
-    if output is not None:
-        Document.check_path(output)
-        if save is not None and save.resolve() == output.resolve():
-            raise SettingError("The report and the model need different file names.")
+    if output and save and save.resolve() == output.resolve():
+        raise SettingError("The report and the model need different file names.")
     values, shared = parse_grid(grid), parse_settings(fixed)
     if both := sorted(set(values) & set(shared)):
         raise SettingError(f"{both[0]} is given to both --grid and --set.")
@@ -93,25 +100,9 @@ def tune(
     if output is not None:
         search_report(search, trial, model, picture=True).save(output)
     if save is not None:
-        archive.save(search.best_estimator_, save, layout=rows.layout)
+        archive.save(search.best_estimator_, save, layout=rows.conventions)
     if json:
-        results = search.cv_results_
-        columns = (results["params"], results["mean_test_score"], results["std_test_score"])
-        cells = [
-            {"settings": short_names(cell), "score": mean, "std": std}
-            for cell, mean, std in zip(*columns, strict=True)
-        ]
-        best = {"best_params": short_names(search.best_params_), "best_score": search.best_score_}
-        notes = [finding.text for finding in trial.findings]
-        show_json(
-            {
-                "target": trial.target,
-                "metric": trial.metric.name,
-                **best,
-                "cells": cells,
-                "notes": notes,
-            }
-        )
+        show_json(search_record(search, trial))
     else:
         show(search_report(search, trial, model, picture=False))
     for path in filter(None, (output, save)):

@@ -10,6 +10,8 @@ from workings.encoding import Schema, Table, learn
 from workings.estimator import settings
 from workings.estimator.base import TableEstimator
 
+SCALES = ("standard", "range", "none")
+
 
 class Standardizer(TransformerMixin, TableEstimator, auto_wrap_output_keys=None):  # type: ignore[call-arg]
     """Fill gaps and scale the ordered columns, keeping names and categories.
@@ -76,7 +78,7 @@ class Standardizer(TransformerMixin, TableEstimator, auto_wrap_output_keys=None)
         return True
 
     def _check_settings(self) -> None:
-        settings.one_of("scale", self.scale, "standard", "range", "none")
+        settings.one_of("scale", self.scale, *SCALES)
 
     def _check_state(self) -> None:
         for part in (self.fill_, self.centre_, self.spread_):

@@ -1,1 +1,1 @@
-"""The jobs that end in a report: compare models, and score one."""
+"""The jobs that end in a report: fit a model, search its grid, score it, or compare several."""

@@ -9,7 +9,12 @@ import numpy as np
 from workings.arrays import Array
 from workings.encoding import encode_labels
 from workings.estimator.wrappers import unwrap
-from workings.report import audit
+from workings.report.audit.giveaways import giveaways
+from workings.report.audit.identifiers import (
+    identifier_notes,
+    without_identifiers,
+)
+from workings.report.audit.target import check_target
 from workings.tuning import recipes
 
 # Predicting can cost far more than fitting, so the training error is taken on this many rows.
@@ -28,8 +33,12 @@ class Fitted:
     errors: int
 
     @property
+    def classifier(self) -> Any:
+        return unwrap(self.model).model
+
+    @property
     def size(self) -> dict[str, int]:
-        core = unwrap(self.model).model
+        core = self.classifier
         if hasattr(core, "tree_"):
             return {"leaves": core.get_n_leaves(), "depth": core.get_depth()}
         if hasattr(core, "support_"):
@@ -37,7 +46,7 @@ class Fitted:
         return {"passes": int(core.n_iter_)} if hasattr(core, "n_iter_") else {}
 
     def to_dict(self) -> dict[str, Any]:
-        core = unwrap(self.model).model
+        core = self.classifier
         return {
             "model": self.name,
             "settings": core.get_params(deep=False),
@@ -52,7 +61,7 @@ class Fitted:
         }
 
     def __str__(self) -> str:
-        core, size = unwrap(self.model).model, self.size
+        core, size = self.classifier, self.size
         sizes = "".join(f", {name.replace('_', ' ')}: {n:,}" for name, n in size.items())
         which = "training rows" if self.scored == self.rows else "sampled training rows"
         lines = [
@@ -81,12 +90,12 @@ def fit_model(
 ) -> Fitted:
     """Fit without the identifier columns; `tell` hears what is done to the rows."""
     model = recipes.build(name, settings, scale, balance)
-    audit.check_target(y, target)
-    table, identifiers = audit.without_identifiers(X, keep)
-    for text in audit.identifier_notes(identifiers):
+    check_target(y, target)
+    table, identifiers = without_identifiers(X, keep)
+    for text in identifier_notes(identifiers):
         tell(text)
     classes, labels = encode_labels(y)
-    for text in audit.giveaways(table, labels, classes):
+    for text in giveaways(table, labels, classes):
         tell(f"Warning: {text}")
     if preparation := recipes.describe(model):
         tell(preparation)

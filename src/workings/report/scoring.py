@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -11,8 +12,9 @@ from workings.arrays import Array, Ints
 from workings.document import Block, Document, Figure, KeyFigures, Note, Strong, Table
 from workings.encoding import encode_labels, label_array
 from workings.errors import DataError
-from workings.tuning.intervals import Uncertainty
-from workings.tuning.metrics import Metric, Predictions, confusion
+from workings.phrases import quoted
+from workings.tuning.estimates.intervals import Uncertainty
+from workings.tuning.estimates.metrics import Metric, Predictions, confusion
 
 MOST_TABULATED = 12
 
@@ -95,7 +97,7 @@ class Scorecard:
         ]
         blocks: list[Block] = [KeyFigures(figures)]
         if self.unknown:
-            names = ", ".join(map(repr, self.unknown[:8]))
+            names = quoted(self.unknown)
             blocks.append(Note(f"The model was not trained on the classes {names}.", "warning"))
         return Document("Score", [*blocks, self.confusion_table(), self.class_table()])
 
@@ -154,7 +156,7 @@ def score(model: Any, X: Any, y: Any) -> Scorecard:
     if len(truth) != len(predicted) or not len(truth):
         raise DataError(f"There are {len(predicted):,} rows and {len(truth):,} labels to score.")
     known, present = np.asarray(model.classes_).tolist(), encode_labels(truth)[0].tolist()
-    unknown = [label for label in present if label not in set(known)]
+    unknown = list(filterfalse(set(known).__contains__, present))
     if len(unknown) == len(present):
         raise DataError(
             f"None of these labels, such as {present[0]!r}, is one of the model's classes, such "

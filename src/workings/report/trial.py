@@ -12,23 +12,25 @@ from workings.encoding.schema import fold_name, match_names
 from workings.encoding.tables import column_names, learn, raw_column, select
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
-from workings.report import audit
-from workings.report.groups import find_duplicates, gaps, join_groups, number_groups
-from workings.tuning.folds import deal_folds, sampling_order
-from workings.tuning.intervals import Uncertainty
-from workings.tuning.metrics import TITLES, Metric
-from workings.tuning.nested import Folding
+from workings.phrases import counted, quoted
+from workings.report.audit.giveaways import giveaways
+from workings.report.audit.groups import find_duplicates, gaps, join_groups, number_groups
+from workings.report.audit.identifiers import (
+    identifier_notes,
+    possible_groups,
+    tying_identifier,
+    without_identifiers,
+)
+from workings.report.audit.target import check_target
+from workings.report.findings import Finding, class_findings, lopsided_finding
+from workings.tuning.estimates.folds import deal_folds, sampling_order
+from workings.tuning.estimates.intervals import Uncertainty
+from workings.tuning.estimates.metrics import TITLES, Metric
+from workings.tuning.estimates.nested import Folding
 
 LOPSIDED = 3  # the largest class has this many times the rows of the smallest
 FEWEST_ROWS = 10
 MOST_CLASSES = 1000
-
-
-class Finding(NamedTuple):
-    """Something the reader should know. A serious one may make the scores misleading."""
-
-    text: str
-    serious: bool = False
 
 
 @dataclass(eq=False)
@@ -107,11 +109,11 @@ def set_up(
         findings += _test_findings(train, held, table)
     lopsided = bool(sizes.max() >= LOPSIDED * sizes[trained].min())
     if metric == "auto" and lopsided:
-        findings.append(_lopsided_finding(classes, sizes))
+        findings.append(lopsided_finding(classes, sizes))
     if metric == "auto":
         metric = "balanced_accuracy" if lopsided else "accuracy"
-    findings += _class_findings(classes, sizes, folds)
-    findings += [Finding(text, True) for text in audit.giveaways(train.table, labels[:n], classes)]
+    findings += class_findings(classes, sizes, folds)
+    findings += [Finding(text, True) for text in giveaways(train.table, labels[:n], classes)]
     positive = int(min(trained[::-1], key=sizes.__getitem__)) if len(trained) == 2 else None
     measure = Metric(metric, len(classes), positive)
     name = None if group is None else group if isinstance(group, str) else "the given groups"
@@ -129,20 +131,20 @@ def _training_rows(
     keep = [names[j] for j in match_names(list(keep), names)]
     if len(roles) == len(names):
         raise DataError("The table has no column to predict from.")
-    table, identifiers = audit.without_identifiers(X, keep, [names[j] for j in roles])
-    findings += map(Finding, audit.identifier_notes(identifiers))
-    suspects = audit.possible_groups(table) if group is None else []
-    if group is None and (group := audit.tying_identifier(X, identifiers)):
+    table, identifiers = without_identifiers(X, keep, [names[j] for j in roles])
+    findings += map(Finding, identifier_notes(identifiers))
+    suspects = possible_groups(table) if group is None else []
+    if group is None and (group := tying_identifier(X, identifiers)):
         text = f"Rows that share {group!r} were kept in one fold, so the scores are for new ones."
         findings.append(Finding(text))
     if suspects:
         text = (
-            f"Many values repeat in {_some(suspects)}. If they stand for people or places, "
+            f"Many values repeat in {quoted(suspects)}. If they stand for people or places, "
             "and the model is for new ones, the scores may be too high: try --group."
         )
         findings.append(Finding(text))
     rows = _labelled(table, _column(X, y), _column(X, group), "", findings)
-    audit.check_target(rows.y, target)
+    check_target(rows.y, target)
     if len(rows.y) < FEWEST_ROWS:
         raise DataError(f"An honest estimate needs {FEWEST_ROWS} rows; there are {len(rows.y)}.")
     return rows._replace(table=learn(rows.table)), group
@@ -182,7 +184,7 @@ def _labelled(table: Table, y: Any, groups: Any, role: str, findings: list[Findi
         if values is not None and len(values) != len(table):
             raise DataError(f"There are {len(table):,} {role}rows but {len(values):,} {what}.")
     if (blank := gaps(y)).any():
-        findings.append(Finding(f"Left out {_count(blank.sum(), role + 'row')} with no label."))
+        findings.append(Finding(f"Left out {counted(blank.sum(), role + 'row')} with no label."))
         return _Rows(table[~blank], y[~blank], None if groups is None else groups[~blank])
     return _Rows(table, y, groups)
 
@@ -230,35 +232,6 @@ def _test_findings(train: _Rows, held: _Rows, both: Table) -> list[Finding]:
         findings.append(Finding(text + flatter, duplicates.copies))
     if train.groups is not None and held.groups is not None:  # noqa: SIM102
         if shared := set(train.groups.tolist()) & set(held.groups.tolist()) - {None}:
-            text = f"{_count(len(shared), 'group')} of the test rows also trained the models."
+            text = f"{counted(len(shared), 'group')} of the test rows also trained the models."
             findings.append(Finding(f"{text} For new groups, the scores are too high.", True))
     return findings
-
-
-def _lopsided_finding(classes: Array, sizes: Ints) -> Finding:
-    names = classes.tolist()
-    large, small = sizes.argmax(), np.where(sizes > 0, sizes, sizes.max()).argmin()
-    return Finding(
-        f"The classes are lopsided: {names[large]!r} has {sizes[large]:,} rows and "
-        f"{names[small]!r} has {sizes[small]:,}. Accuracy would reward ignoring the small classes, "
-        "so the ranking is by balanced accuracy: the share of each class found, averaged."
-    )
-
-
-def _class_findings(classes: Array, sizes: Ints, folds: int) -> list[Finding]:
-    findings = []
-    for scarce, text in (
-        ((sizes > 0) & (sizes < folds), f"fewer than {folds} rows, too few to learn or judge well"),
-        (sizes == 0, "test rows but no training rows, so no model can predict them"),
-    ):
-        if names := classes[scarce].tolist():
-            findings.append(Finding(f"These classes have {text}: {_some(names)}."))
-    return findings
-
-
-def _some(names: list[Any]) -> str:
-    return ", ".join(map(repr, names[:8])) + f" and {len(names) - 8} more" * (len(names) > 8)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from workings.encoding import Table
 from workings.errors import SettingError
 from workings.estimator import settings as check
-from workings.estimator.standardizer import Standardizer
+from workings.estimator.standardizer import SCALES, Standardizer
 from workings.estimator.wrappers import unwrap
 
 Grid = list[dict[str, list[Any]]]
@@ -83,7 +83,7 @@ def build(
 ) -> Any:
     """The unfitted model, behind its imputing, scaling and resampling."""
     recipe = MODELS[check.one_of("model", name, *MODELS)]
-    check.one_of("scale", scale, "standard", "range", "none")
+    check.one_of("scale", scale, *SCALES)
     check.one_of("balance", balance, *BALANCES)
     model = getattr(import_module(f"workings.{recipe.module}.classifier"), recipe.estimator)()
     settings = dict(settings or {})

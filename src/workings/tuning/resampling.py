@@ -17,11 +17,6 @@ from workings.errors import DataError, SettingError
 from workings.estimator import settings
 
 
-def take(data: Any, rows: Ints) -> Any:
-    """The given rows of any array, list, frame or sparse matrix."""
-    return _safe_indexing(data, rows)
-
-
 def _inner_has(method: str) -> Any:
     return available_if(lambda self: hasattr(getattr(self, "estimator_", self.estimator), method))
 
@@ -75,7 +70,7 @@ class ResampledClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
             raise DataError(str(error)) from None
         weights = check_weights(sample_weight, len(y))
         rows = self._choose_rows(y, weights)
-        X = take(X, rows)
+        X = _safe_indexing(X, rows)
         if get_tags(self).input_tags.pairwise:
             X = _safe_indexing(X, rows, axis=1)
         extra = {} if weights is None else {"sample_weight": weights[rows]}

@@ -1,4 +1,4 @@
-"""The outcomes of a search as scikit-learn's `cv_results_`, and the choice of a cell."""
+"""The outcomes of a search as scikit-learn's `cv_results_`."""
 
 import warnings
 from collections import Counter
@@ -9,8 +9,7 @@ import numpy as np
 from sklearn.exceptions import FitFailedWarning
 
 from workings.arrays import Array, Floats
-from workings.errors import DataError
-from workings.tuning.jobs import Outcome
+from workings.tuning.engine.jobs import Outcome
 
 
 def tabulate(
@@ -43,34 +42,17 @@ def tabulate(
     return results
 
 
+def metric_names(results: Mapping[str, Any]) -> list[str]:
+    """The names of the scores; a single one is called "score"."""
+    return [key.removeprefix("rank_test_") for key in results if key.startswith("rank_")]
+
+
 def split_scores(results: Mapping[str, Any], metric: str) -> Floats:
     """The test scores, one row for each cell and one column for each split."""
     columns: list[Floats] = []
     while (key := f"split{len(columns)}_test_{metric}") in results:
         columns.append(results[key])
     return np.column_stack(columns)
-
-
-def best_cell(scores: Floats) -> int:
-    """The first cell with the highest mean score. One that lacks a score never wins."""
-    means = scores.mean(axis=1)
-    if not np.isfinite(means).any():
-        raise DataError(
-            "No cell has a score on every fold, so none can be chosen. A score such as AUC is "
-            "undefined on a fold that lacks a class: use no more folds than the rarest class has "
-            "rows, or another score."
-        )
-    return int(np.where(np.isfinite(means), means, -np.inf).argmax())
-
-
-def simplest_cell(scores: Floats, complexities: Sequence[Any], errors: float = 1.0) -> int:
-    """The simplest cell whose mean is within this many standard errors of the best."""
-    means, best = scores.mean(axis=1), best_cell(scores)
-    folds = scores.shape[1]
-    error = scores[best].std(ddof=1) / np.sqrt(folds) if folds > 1 else 0.0
-    # The slack lets means tie that differ only in the order of their sums.
-    near = np.flatnonzero(np.isfinite(means) & (means >= means[best] - errors * error - 1e-12))
-    return int(min(near.tolist(), key=lambda cell: (complexities[cell], -means[cell])))
 
 
 def _summarise(results: dict[str, Any], name: str, values: Floats) -> None:

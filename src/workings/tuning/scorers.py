@@ -9,7 +9,7 @@ from sklearn.metrics import check_scoring, get_scorer_names
 
 from workings.encoding import encode_labels
 from workings.errors import SettingError
-from workings.tuning.jobs import Answered
+from workings.tuning.engine.answered import Answered
 
 
 def _accuracy(truth: Any, predicted: Any, weights: Any) -> float:

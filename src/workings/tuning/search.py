@@ -15,12 +15,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from workings.errors import SettingError
 from workings.estimator import settings
+from workings.phrases import counted
 from workings.progress import progress_bar
-from workings.tuning.jobs import Data, Outcome, Split
-from workings.tuning.plan import candidate, evaluate, peel
-from workings.tuning.results import best_cell, simplest_cell, split_scores, tabulate
+from workings.tuning.choice import best_cell, complexities, simplest_cell
+from workings.tuning.engine.data import Data
+from workings.tuning.engine.jobs import Outcome, Split
+from workings.tuning.engine.plan import candidate, evaluate
+from workings.tuning.engine.workers import open_workers
+from workings.tuning.results import metric_names, split_scores, tabulate
 from workings.tuning.scorers import Scorers
-from workings.tuning.workers import open_workers
 
 if TYPE_CHECKING:
     from workings.document import Document
@@ -110,7 +113,7 @@ class GridSearchCV(model_selection.GridSearchCV):
             splits.append(Split(train, (test, train) if self.return_train_score else (test,)))
         if not splits:
             raise SettingError("cv gave no splits; a generator can be used only once.")
-        label = f"Fitting {len(models)} cell{'s' * (len(models) > 1)} on {len(splits)} folds"
+        label = f"Fitting {counted(len(models), 'cell')} on {len(splits)} folds"
         with open_workers(data, self.client, self.n_jobs, self.pre_dispatch) as workers:
             with progress_bar(label, len(models) * len(splits), self.verbose > 0) as advance:
                 outcomes = evaluate(models, splits, measure, workers, advance, share)
@@ -151,7 +154,7 @@ class GridSearchCV(model_selection.GridSearchCV):
         """Tabulate the outcomes and choose a cell."""
         self.cv_results_ = results = tabulate(self._cells(), outcomes, self.error_score)
         self.n_splits_ = len(outcomes[0])
-        metrics = [key.removeprefix("rank_test_") for key in results if key.startswith("rank_")]
+        metrics = metric_names(results)
         self.multimetric_ = metrics != ["score"]
         metric = self._deciding_metric(metrics)
         if callable(self.refit):
@@ -205,19 +208,3 @@ class GridSearchCV(model_selection.GridSearchCV):
     def __getstate__(self) -> dict[str, Any]:
         state = copy(super().__getstate__())
         return state if isinstance(self.client, str) else state | {"client": None}
-
-
-def complexities(models: Sequence[Any]) -> list[Any]:
-    """A sort key for each model: its own measure where the grid has one kind, else its place."""
-    cores = [peel(model).core for model in models]
-    if len({type(core) for core in cores}) == 1 and hasattr(cores[0], "_complexity"):
-        return [_complexity(core) for core in cores]
-    return list(range(len(models)))
-
-
-def _complexity(core: Any) -> tuple[float, ...]:
-    try:
-        core._check_settings()
-    except ValueError:  # it has no scores, so it will not be chosen
-        return (np.inf,)
-    return core._complexity()

@@ -7,33 +7,17 @@ from typing import Any
 import numpy as np
 
 from workings.document import Block, Document, Paragraph, Strong, Table
+from workings.tuning.results import metric_names
+from workings.tuning.wording import short_names, show_settings, show_value
 
 MOST_COLUMNS = 10
-
-
-def short_names(params: Mapping[str, Any]) -> dict[str, Any]:
-    """Drop the pipeline's prefixes from the names, where that leaves them distinct."""
-    names = [name.rpartition("__")[2] for name in params]
-    return (
-        dict(zip(names, params.values(), strict=True))
-        if len({*names}) == len(names)
-        else {**params}
-    )
-
-
-def show_value(value: Any) -> str:
-    return f"{value:.6g}" if isinstance(value, float) else " ".join(str(value).split())
-
-
-def show_settings(params: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={show_value(value)}" for name, value in short_names(params).items())
 
 
 def search_document(search: Any) -> Document:
     """The tables of a fitted search, ours or scikit-learn's, and what it chose."""
     results = search.cv_results_
     blocks: list[Block] = []
-    for metric in (key.removeprefix("rank_test_") for key in results if key.startswith("rank_")):
+    for metric in metric_names(results):
         name = metric
         if metric == "score":
             named = isinstance(search.scoring, str) or hasattr(search.scoring, "metric")

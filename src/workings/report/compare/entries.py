@@ -1,4 +1,4 @@
-"""Enter one model in a trial: its grid, the rows it can afford, and its held-out score."""
+"""Enter one model in a trial: tune it, and score it on held-out rows."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,15 +9,17 @@ import numpy as np
 from sklearn.model_selection import ParameterGrid
 
 from workings.arrays import Floats, Ints
-from workings.report.convergence import convergence_warnings
-from workings.report.trial import Finding, Trial
+from workings.report.budgets import row_limits, usual_grid
+from workings.report.compare.convergence import convergence_warnings
+from workings.report.findings import Finding
+from workings.report.trial import Trial
 from workings.tuning import recipes
-from workings.tuning.folds import sample
-from workings.tuning.metrics import Predictions, Score, confusion
-from workings.tuning.nested import Limits, tune_and_test
-from workings.tuning.plan import candidate
-from workings.tuning.tables import short_names
-from workings.tuning.workers import Workers
+from workings.tuning.engine.plan import candidate
+from workings.tuning.engine.workers import Workers
+from workings.tuning.estimates.folds import sample
+from workings.tuning.estimates.metrics import Predictions, Score, confusion
+from workings.tuning.estimates.nested import Limits, tune_and_test
+from workings.tuning.wording import short_names
 
 BALANCE_TITLES = {
     "none": "untreated",
@@ -25,18 +27,6 @@ BALANCE_TITLES = {
     "under": "undersampled",
     "weights": "class weights",
 }
-# The most (rows, cells) to tune on, and to fit on. They depend on the table's shape alone, not on
-# a clock, so that the report is the same on every machine.
-_BUDGETS = {
-    "tree": ((50_000, 2e6), (np.inf, 1e8)),
-    "small-tree": ((20_000, 5e5), (200_000, 4e6)),
-    "optimal-tree": ((1_000, 1e4), (5_000, 5e4)),
-    "knn": ((8_000, 2e6), (50_000, 2e7)),
-    "means": ((50_000, 2e6), (np.inf, 5e7)),
-    "perceptron": ((30_000, 1e6), (np.inf, 5e7)),
-    "svm": ((3_000, 2e6), (15_000, 1e7)),
-}
-_LEAST_SAMPLE = 1000
 
 
 @dataclass(eq=False)
@@ -85,7 +75,7 @@ def enter(
     advance: Callable[[float], None],
 ) -> Entry:
     """Tune and score one model. `balance` may be "auto": class weights are tuned if lopsided."""
-    recipe, limits = recipes.MODELS[name], _limits(name, trial)
+    recipe, limits = recipes.MODELS[name], row_limits(name, trial)
     base = recipes.build(name, scale=scale, balance="none" if balance == "auto" else balance)
     grid = usual_grid(name, base, trial, balance)
     cells = list(ParameterGrid(recipes.aim(base, grid)))
@@ -114,14 +104,6 @@ def enter(
     )
 
 
-def usual_grid(name: str, model: Any, trial: Trial, balance: str) -> recipes.Grid:
-    """The model's own grid, with class weights if they are left to us and may matter."""
-    grid = recipes.MODELS[name].grid(trial.table[: min(trial.n_train, _limits(name, trial).tune)])
-    if balance == "auto" and trial.lopsided and recipes.takes_class_weight(model):
-        return [{"class_weight": [None, "balanced"], **part} for part in grid]
-    return grid
-
-
 def sampling_finding(entry: Entry) -> Finding | None:
     rows, (tune, fit) = entry.trial.n_train, entry.limits
     steps = [f"tuned on a sample of {tune:,}"] * (tune < rows and len(entry.cells) > 1)
@@ -130,14 +112,3 @@ def sampling_finding(entry: Entry) -> Finding | None:
         return None
     title = recipes.MODELS[entry.name].title
     return Finding(f"{title}: too costly for all {rows:,} rows, so {' and '.join(steps)}.")
-
-
-def _limits(name: str, trial: Trial) -> Limits:
-    schema = trial.table.schema
-    width = len(schema.one_hot_columns) if recipes.MODELS[name].scaled else len(schema)
-    return Limits(
-        *(
-            int(max(_LEAST_SAMPLE, min(rows, cells / max(width, 1))))
-            for rows, cells in _BUDGETS[name]
-        )
-    )

@@ -7,11 +7,12 @@ import numpy as np
 
 from workings.document import Document, Figure, Paragraph
 from workings.errors import SettingError
-from workings.report.entries import usual_grid
-from workings.report.pages import finding_blocks
+from workings.report.budgets import usual_grid
+from workings.report.findings import finding_blocks
 from workings.report.trial import Trial
 from workings.tuning import recipes
 from workings.tuning.search import GridSearchCV
+from workings.tuning.wording import short_names
 
 _KERNEL_USES = {
     "linear": (),
@@ -58,13 +59,29 @@ def search_report(search: GridSearchCV, trial: Trial, name: str, picture: bool) 
 
         return plot_grid(search).figure
 
-    blocks = [*search.report().blocks, *finding_blocks(trial)]
+    blocks = [*search.report().blocks, *finding_blocks(trial.findings)]
     if preparation := recipes.describe(search.estimator):
         blocks.append(Paragraph(f"Inside each fold: {preparation}"))
     if picture and len(search.cv_results_["params"]) > 1:
         blocks.append(Figure(draw, "The mean score of each cell."))
     subtitle = f"Predicting {trial.target} from {trial.n_train:,} rows"
     return Document(f"{recipes.MODELS[name].title}: grid search", blocks, subtitle)
+
+
+def search_record(search: GridSearchCV, trial: Trial) -> dict[str, Any]:
+    """The search as plain values, for scripts."""
+    columns = (search.cv_results_[key] for key in ("params", "mean_test_score", "std_test_score"))
+    return {
+        "target": trial.target,
+        "metric": trial.metric.name,
+        "best_params": short_names(search.best_params_),
+        "best_score": search.best_score_,
+        "cells": [
+            {"settings": short_names(cell), "score": mean, "std": std}
+            for cell, mean, std in zip(*columns, strict=True)
+        ],
+        "notes": [finding.text for finding in trial.findings],
+    }
 
 
 def _without_idle_settings(parts: recipes.Grid, fixed_kernel: str | None) -> recipes.Grid:

@@ -1,4 +1,4 @@
-"""The main job: tune every model on a table and rank them honestly."""
+"""`compare`, and the result that it returns."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -10,15 +10,17 @@ import numpy as np
 from workings.document import Document
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
+from workings.estimator.standardizer import SCALES
 from workings.files import PathLike
 from workings.progress import progress_bar
-from workings.report import pages
-from workings.report.entries import BALANCE_TITLES, Entry, enter, sampling_finding
-from workings.report.ranking import Origin, Ranking, rank
-from workings.report.trial import Finding, Trial, set_up
+from workings.report.compare import pages
+from workings.report.compare.entries import BALANCE_TITLES, Entry, enter, sampling_finding
+from workings.report.compare.ranking import Origin, Ranking, rank
+from workings.report.findings import Finding
+from workings.report.trial import Trial, set_up
 from workings.tuning import recipes
-from workings.tuning.jobs import Data
-from workings.tuning.workers import Workers, open_workers
+from workings.tuning.engine.data import Data
+from workings.tuning.engine.workers import Workers, open_workers
 
 DEFAULT_MODELS = ("small-tree", "tree", "means", "perceptron", "knn", "svm")
 
@@ -163,7 +165,7 @@ def compare(
     for name in models:
         settings.one_of("model", name, *recipes.MODELS)
     settings.one_of("balance", balance, "auto", *recipes.BALANCES, "all")
-    settings.one_of("scale", scale, "standard", "range", "none")
+    settings.one_of("scale", scale, *SCALES)
     target = target or (y if isinstance(y, str) else str(getattr(y, "name", None) or "y"))
     choices = {"metric": metric, "keep": keep, "folds": folds, "seed": seed}
     trial = set_up(X, y, target=target, test=test, group=group, **choices)  # type: ignore[arg-type]
@@ -173,13 +175,18 @@ def compare(
     with open_workers(Data(trial.table, trial.labels, {}), client) as workers:
         entries = _enter_all(models, balance, scale, trial, workers, verbose)
     given = {"models": models, "balance": balance, "scale": scale, **choices}
+    return Comparison(rank(trial, entries), Origin(_call(y, test, group, given)))
+
+
+def _call(y: Any, test: Any, group: Any, given: dict[str, Any]) -> str:
+    """The line of Python that makes this comparison again, with names in place of the data."""
     arguments = ["X", repr(y) if isinstance(y, str) else "y"]
-    arguments += ["test=(X_test, y_test)"] * (test is not None)
-    arguments += [f"group={repr(group) if isinstance(group, str) else 'group'}"] * (
-        group is not None
-    )
+    if test is not None:
+        arguments.append("test=(X_test, y_test)")
+    if group is not None:
+        arguments.append(f"group={group!r}" if isinstance(group, str) else "group=group")
     arguments += [f"{name}={value!r}" for name, value in given.items()]
-    return Comparison(rank(trial, entries), Origin(f"workings.compare({', '.join(arguments)})"))
+    return f"workings.compare({', '.join(arguments)})"
 
 
 def _listed(names: Collection[str]) -> list[str]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.report.entries import Entry
+from workings.report.compare.entries import Entry
 from workings.report.trial import Trial
-from workings.tuning.intervals import ALPHA
+from workings.tuning.estimates.intervals import ALPHA
 
 
 class Origin(NamedTuple):

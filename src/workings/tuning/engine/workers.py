@@ -1,6 +1,6 @@
 """Where the jobs of a search run: local threads, or a Dask cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -12,10 +12,10 @@ from sklearn.utils.parallel import Parallel, delayed
 
 from workings import threads
 from workings.errors import SettingError, WorkingsError
-from workings.tuning.jobs import Data, Measure, Outcome, Refit, Shared
+from workings.tuning.engine.data import Data
+from workings.tuning.engine.jobs import Advance, Measure, Outcome, Refit, Shared
 
 Job = Refit | Shared
-Advance = Callable[[int], None]
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60

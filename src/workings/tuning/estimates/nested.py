@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from workings.arrays import Floats, Ints
-from workings.tuning.folds import sample
-from workings.tuning.jobs import Outcome, Split
-from workings.tuning.metrics import Metric, Predictions
-from workings.tuning.plan import evaluate
-from workings.tuning.results import simplest_cell
-from workings.tuning.search import complexities
-from workings.tuning.workers import Workers
+from workings.tuning.choice import complexities, simplest_cell
+from workings.tuning.engine.jobs import Outcome, Split
+from workings.tuning.engine.plan import evaluate
+from workings.tuning.engine.workers import Workers
+from workings.tuning.estimates.folds import sample
+from workings.tuning.estimates.metrics import Metric, Predictions
 
 # Takes the share of the whole work that has just been done.
-Advance = Callable[[float], None]
+Progress = Callable[[float], None]
 
 
 class Folding(NamedTuple):
@@ -53,7 +52,7 @@ def tune_and_test(
     limits: Limits,
     metric: Metric,
     workers: Workers,
-    advance: Advance,
+    advance: Progress,
 ) -> Tuned:
     """Choose among the unfitted models. The labels of `workers.data` are class positions."""
     rows, folds = np.arange(len(folding.folds)), folding.folds
@@ -73,10 +72,8 @@ def tune_and_test(
     splits_of: dict[int, list[Split]] = defaultdict(list)
     for i, (train, tests) in outer.items():
         splits_of[chosen[i]].append(Split(sample(train, folding.priority, limits.fit), tests))
-    measure, step = (
-        partial(metric.predictions, np.arange(metric.n_classes)),
-        (1 - tuning_share) / len(outer),
-    )
+    measure = partial(metric.predictions, np.arange(metric.n_classes))
+    step = (1 - tuning_share) / len(outer)
     asked, answers = [], []
     for cell, splits in splits_of.items():
         (outcomes,) = evaluate(
@@ -100,7 +97,7 @@ def _inner_scores(
     most: int,
     metric: Metric,
     workers: Workers,
-    advance: Advance,
+    advance: Progress,
 ) -> dict[int | None, Floats]:
     """For each outer fold, and for None, every cell's score on each of the other folds.
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.special import stdtr, stdtrit
 
 from workings.arrays import Floats, Ints
-from workings.tuning.metrics import Score
+from workings.tuning.estimates.metrics import Score
 
 ALPHA = 0.05
 

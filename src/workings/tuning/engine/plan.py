@@ -1,7 +1,7 @@
 """Decide which cells of a grid can be fitted together, and evaluate them all."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import joblib
@@ -10,9 +10,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import get_tags
 
 from workings.estimator.base import Classifier
-from workings.tuning.jobs import Measure, Outcome, Refit, Shared, Split, picks_rows
+from workings.tuning.engine.jobs import Advance, Measure, Outcome, Refit, Shared, Split, picks_rows
+from workings.tuning.engine.workers import Workers
 from workings.tuning.resampling import ResampledClassifier
-from workings.tuning.workers import Workers
 
 
 class Peeled(NamedTuple):
@@ -48,7 +48,7 @@ def evaluate(
     splits: Sequence[Split],
     measure: Measure,
     workers: Workers,
-    advance: Callable[[int], None],
+    advance: Advance,
     share: bool = True,
 ) -> list[list[Outcome]]:
     """Measure every model on every split. With `share`, `measure` may see only predictions."""

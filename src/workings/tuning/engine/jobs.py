@@ -1,65 +1,29 @@
 """The units of work in a search: plain refits, and sweeps that share work between cells."""
 
 import time
-from collections.abc import Callable, Mapping, Sequence, Sized
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.base import clone
 from sklearn.utils import _safe_indexing, get_tags
-from sklearn.utils.metaestimators import available_if
 
 from workings import threads
-from workings.arrays import Array, Floats, Ints
-from workings.encoding import Table, encode, label_array, learn
+from workings.arrays import Floats, Ints
+from workings.encoding import Table, encode, learn
 from workings.encoding.training import check_weights
-from workings.estimator.base import Classifier, TableEstimator, winners
+from workings.estimator.base import Classifier, TableEstimator
 from workings.estimator.sweep import Answer, Fold, Sweep
-from workings.tuning.resampling import ResampledClassifier, take
+from workings.tuning.engine.answered import Answered
+from workings.tuning.engine.data import Data
+from workings.tuning.resampling import ResampledClassifier
 
 # Called as a scikit-learn scorer is: (model, X, y, sample_weight=...).
 Measure = Callable[..., Any]
-
-
-@dataclass(eq=False)
-class Data:
-    """What every job of a search reads. A cluster is sent it once."""
-
-    X: Any
-    y: Any
-    fit_params: Mapping[str, Any]
-    scoring_params: Mapping[str, Any] = field(default_factory=dict)
-
-    @cached_property
-    def table(self) -> Table:
-        return learn(self.X)
-
-    @cached_property
-    def labels(self) -> Array:
-        return label_array(self.y)
-
-    def params(self, rows: Ints) -> dict[str, Any]:
-        return self._cut(self.fit_params, rows)
-
-    def score_params(self, rows: Ints) -> dict[str, Any]:
-        return self._cut(self.scoring_params, rows)
-
-    def _cut(self, params: Mapping[str, Any], rows: Ints) -> dict[str, Any]:
-        """Those that have a value for each row are cut down to these rows."""
-        length = _length(self.X)
-        return {k: take(v, rows) if _length(v) == length else v for k, v in params.items()}
-
-
-def _length(value: Any) -> int | None:
-    if hasattr(value, "shape"):
-        return next(iter(value.shape), None)
-    if isinstance(value, str | Mapping):
-        return None
-    return len(value) if isinstance(value, Sized) else None
+# Takes the number of outcomes that have just been found.
+Advance = Callable[[int], None]
 
 
 class Split(NamedTuple):
@@ -88,12 +52,12 @@ class Refit(NamedTuple):
     number: int
     split: Split
 
-    def run(self, data: Data, measure: Measure, advance: Callable[[int], None]) -> list[Outcome]:
+    def run(self, data: Data, measure: Measure, advance: Advance) -> list[Outcome]:
         def part(rows: Ints) -> tuple[Any, Any]:
-            X = take(data.X, rows)
+            X = _safe_indexing(data.X, rows)
             if get_tags(self.model).input_tags.pairwise:
                 X = _safe_indexing(X, self.split.train, axis=1)
-            return X, None if data.y is None else take(data.y, rows)
+            return X, None if data.y is None else _safe_indexing(data.y, rows)
 
         start = time.perf_counter()
         try:
@@ -122,7 +86,7 @@ class Shared(NamedTuple):
     groups: Sequence[Mapping[int, Classifier]]
     splits: Mapping[int, Split]
 
-    def run(self, data: Data, measure: Measure, advance: Callable[[int], None]) -> list[Outcome]:
+    def run(self, data: Data, measure: Measure, advance: Advance) -> list[Outcome]:
         start = time.perf_counter()
         numbers, splits = list(self.splits), list(self.splits.values())
         truths = [[(data.labels[r], data.score_params(r)) for r in s.tests] for s in splits]
@@ -167,12 +131,20 @@ class Shared(NamedTuple):
         query = np.concatenate(tests)
         # Our own transformers take the encoded table, which is much quicker to cut than a frame.
         source = data.table if isinstance(self.front[0], TableEstimator) else data.X
-        X, queries, y = take(source, train), take(source, query), data.labels[train]
+        X, queries, y = (
+            _safe_indexing(source, train),
+            _safe_indexing(source, query),
+            data.labels[train],
+        )
         weights = None if (every := _weights(data)) is None else every[train]
         for step in self.front:
             if isinstance(step, ResampledClassifier):
                 rows = step._choose_rows(y, weights)
-                X, y, weights = take(X, rows), y[rows], None if weights is None else weights[rows]
+                X, y, weights = (
+                    _safe_indexing(X, rows),
+                    y[rows],
+                    None if weights is None else weights[rows],
+                )
             elif hasattr(step, "fit_resample"):
                 X, y = clone(step).fit_resample(X, y)
             else:
@@ -196,23 +168,3 @@ def picks_rows(front: Sequence[Any]) -> bool:
 def _weights(data: Data) -> Floats | None:
     """In a shared job the only fit parameter is the classifier's sample weight."""
     return check_weights(next(iter(data.fit_params.values()), None), len(data.labels))
-
-
-class Answered(ClassifierMixin, BaseEstimator):
-    """Stands in for a fitted model before a scorer, with the answers that a sweep gave."""
-
-    def __init__(self, classes: Array, scores: Floats, method: str) -> None:
-        self.classes = self.classes_ = classes
-        self.scores = scores
-        self.method = method
-
-    def predict(self, X: Any) -> Array:
-        return self.classes[winners(self.scores)]
-
-    @available_if(lambda self: self.method == "predict_proba")
-    def predict_proba(self, X: Any) -> Floats:
-        return self.scores
-
-    @available_if(lambda self: self.method == "decision_function")
-    def decision_function(self, X: Any) -> Floats:
-        return self.scores

@@ -1,0 +1,1 @@
+"""What would make an estimate dishonest: identifiers, giveaways, copies and a wrong target."""

@@ -1,0 +1,1 @@
+"""Honest estimates: folds, held-out scores, their intervals, and nested tuning."""
