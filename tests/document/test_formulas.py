@@ -35,5 +35,5 @@ def test_a_malformed_template_is_refused(template):
 def test_breaking_a_long_equation_loses_nothing():
     term = notation("s = " + " − ".join(f"{i} × (−{i})" for i in range(40)) + " = −1")
     left, lines = equation_lines(Equation(term), 50)
-    assert max(len(plain(line)) for line in lines) <= 50
-    assert " ".join(map(plain, [left, *lines])) == plain(term)
+    assert max(len(line.text) for line in lines) <= 50
+    assert " ".join(plain(run.term) for run in [left, *lines]) == plain(term)

@@ -16,7 +16,7 @@ from workings.document.blocks import (
     Table,
 )
 from workings.document.document import Document
-from workings.document.formulas import notation
+from workings.document.shorthand import notation
 
 __all__ = [
     "Block",

@@ -129,7 +129,7 @@ _ACTIVE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff
 
 def inert(text: str) -> str:
     """Spell out the characters that would act on a terminal or a page rather than show."""
-    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return text if text.isprintable() else _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def spans(text: Text) -> list[Span]:
@@ -143,11 +143,12 @@ def spans(text: Text) -> list[Span]:
 
 def words(text: Text) -> str:
     """A text without its styles, made inert."""
-    return inert(
-        "".join(
-            s if isinstance(s, str) else plain(s.term) if isinstance(s, Formula) else str(s.text)
-            for s in spans(text)
-        )
+    if isinstance(text, str):
+        return inert(text)
+    if isinstance(text, Strong | Code):
+        return inert(str(text.text))
+    return (
+        inert(plain(text.term)) if isinstance(text, Formula) else "".join(map(words, spans(text)))
     )
 
 

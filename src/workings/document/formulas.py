@@ -1,9 +1,7 @@
 """Formulas as a small tree, which each writer spells in its own notation."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 
 
 @dataclass(frozen=True)
@@ -52,78 +50,21 @@ Term = str | Number | Variable | Sign | Ratio | Script | Root | Brackets | tuple
 RELATIONS = "=≈≠<>≤≥∈∉∣←"
 OPERATORS = "+−×·"
 SIGNS = RELATIONS + OPERATORS + ",∑|‖…∞"
-
-_TOKEN = re.compile(r'\{\}|"[^"]*"|\d+(?:\.\d+)?|[A-Za-z]{2,}|\S')
-
-
-def notation(template: str, *values: Term) -> Term:
-    """Build a term from a short notation, with each ``{}`` standing for the next value.
-
-    One letter is a variable; a word, or anything in double quotes, is upright text. ``a/b``,
-    ``a_i``, ``a^2`` and ``√a`` bind tightly, and ``[...]`` groups without showing. Names from
-    data belong in `values`, where they stay text.
-
-    Examples
-    --------
-    >>> plain(notation("P({}) = [1 − p]/2", "it's"))
-    "P(it's) = (1 − p)/2"
-    """
-    tokens = _tokens(template)
-    if tokens.count("{}") != len(values):
-        raise ValueError(f"{template!r} does not have one {{}} for each of {len(values)} values.")
-    return _row(list(tokens), iter(values), "")
-
-
-@cache
-def _tokens(template: str) -> tuple[str, ...]:
-    """The tokens as a stack, over an empty one that marks the end."""
-    return ("", *reversed(_TOKEN.findall(template)))
-
-
-def _row(tokens: list[str], values: Iterator[Term], closer: str) -> Term:
-    terms: list[Term] = []
-    while tokens[-1] != closer:
-        term = _scripted(tokens, values)
-        while tokens[-1] == "/":
-            tokens.pop()
-            term = Ratio(term, _scripted(tokens, values))
-        terms.append(term)
-    tokens.pop()
-    return terms[0] if len(terms) == 1 else tuple(terms)
-
-
-def _scripted(tokens: list[str], values: Iterator[Term]) -> Term:
-    base, scripts = _atom(tokens, values), {}
-    while tokens[-1] in ("_", "^"):
-        place = "below" if tokens.pop() == "_" else "above"
-        scripts[place] = _atom(tokens, values)
-    return Script(base, **scripts) if scripts else base
-
-
-def _atom(tokens: list[str], values: Iterator[Term]) -> Term:
-    match token := tokens.pop():
-        case "{}":
-            return next(values)
-        case "(":
-            return Brackets(_row(tokens, values, ")"))
-        case "[":
-            return _row(tokens, values, "]")
-        case "√":
-            return Root(_scripted(tokens, values))
-        case _ if token[:1].isdecimal():
-            return Number(token)
-        case _ if len(token) > 1:
-            return token.strip('"')
-        case _ if token.isalpha():
-            return Variable(token)
-        case _ if token and token in SIGNS:
-            return Sign(token)
-    raise ValueError(f"A formula cannot have {token!r} here." if token else "A formula ends early.")
+OPENERS = frozenset(RELATIONS + OPERATORS + ",")  # after one of these, a + or − is a prefix
+_BARS = frozenset("|‖")
 
 
 def flat(term: Term) -> list[Term]:
     """The terms that stand side by side at the top of a formula."""
-    return [t for part in term for t in flat(part)] if isinstance(term, tuple) else [term]
+    if not isinstance(term, tuple):
+        return [term]
+    terms: list[Term] = []
+    for part in term:
+        if isinstance(part, tuple):
+            terms += flat(part)
+        else:
+            terms.append(part)
+    return terms
 
 
 def is_sign(term: Term, marks: str) -> bool:
@@ -132,60 +73,70 @@ def is_sign(term: Term, marks: str) -> bool:
 
 def spaced(term: Term) -> Iterator[tuple[Term, str]]:
     """Each term of a row with what sets it off: "both" sides, a thin space "before", or ""."""
-    before: Term | None = None
+    before: Term = ()
+    leads, barred, summed = True, False, False  # of the term before
     for part in flat(term):
-        if part == "":  # stands for an operand on the line above
-            before = part
-            continue
-        leads = before is None or is_sign(before, RELATIONS + OPERATORS + ",")
-        if is_sign(part, RELATIONS) or (is_sign(part, OPERATORS) and not leads):
+        sign = part.mark if type(part) is Sign else ""
+        mark = part.base.mark if type(part) is Script and type(part.base) is Sign else sign
+        if sign and (sign in RELATIONS or (sign in OPERATORS and not leads)):
             yield part, "both"
-        elif leads or _marks(part, ",|‖") or is_sign(before or (), "|‖"):
-            yield part, "before" if _marks(before or (), "∑") else ""
+        elif type(part) is str and not part:
+            pass  # it stands for an operand on the line above
+        elif summed:
+            yield part, "before"
+        elif leads or barred or mark == "," or mark in _BARS:
+            yield part, ""
         else:
-            calls = isinstance(part, Brackets) and not isinstance(before, Number | Ratio)
-            yield part, "" if calls and not _marks(before or (), "∑") else "before"
-        before = part
+            calls = type(part) is Brackets and not isinstance(before, (Number, Ratio))
+            yield part, "" if calls else "before"
+        before, leads, barred, summed = part, sign in OPENERS, sign in _BARS, mark == "∑"
 
 
-def _marks(term: Term, marks: str) -> bool:
-    """Whether it is one of these signs, with or without scripts."""
-    return is_sign(term.base if isinstance(term, Script) else term, marks)
-
-
+_SPELT = {",": ", ", "∣": "|"}
 _ABOVE = str.maketrans("0123456789−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _BELOW = str.maketrans("0123456789ij", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ")
 
 
 def plain(term: Term) -> str:
     """The formula on one line of text."""
-    match term:
-        case str(text) | Number(text) | Variable(text):
-            return text
-        case Sign(mark):
-            return {",": ", ", "∣": "|"}.get(mark, mark)
-        case Ratio(top, bottom):
-            return f"{_tight(top)}/{_tight(bottom)}"
-        case Script(base, below, above):
-            return _tight(base) + _small(below, "_", _BELOW) + _small(above, "^", _ABOVE)
-        case Root(body):
-            return f"√({plain(body)})" if isinstance(flat(body)[-1], Script) else "√" + _tight(body)
-        case Brackets(body):
-            return f"({plain(body)})"
-    forms = {"both": " {} ", "before": " {}", "": "{}"}
-    return "".join(forms[space].format(plain(part)) for part, space in spaced(term)).strip(" ")
+    # Every layout is measured by this, and a match statement takes three times as long.
+    if isinstance(term, Number):
+        return term.digits
+    if isinstance(term, Sign):
+        return _SPELT.get(term.mark, term.mark)
+    if isinstance(term, str):
+        return term
+    if isinstance(term, tuple):
+        text = ""
+        for part, space in spaced(term):
+            text += f" {plain(part)} " if space == "both" else " " * bool(space) + plain(part)
+        return text.strip(" ")
+    if isinstance(term, Ratio):
+        return f"{_tight(term.top)}/{_tight(term.bottom)}"
+    if isinstance(term, Brackets):
+        return f"({plain(term.body)})"
+    if isinstance(term, Script):
+        return _tight(term.base) + _small(term.below, "_", _BELOW) + _small(term.above, "^", _ABOVE)
+    if isinstance(term, Root):
+        scripted = isinstance(flat(term.body)[-1], Script)
+        return f"√({plain(term.body)})" if scripted else "√" + _tight(term.body)
+    return term.letter
 
 
 def _tight(term: Term) -> str:
     """In brackets, unless it already reads as one thing."""
+    if isinstance(term, Number):
+        return term.digits
     first, *rest = flat(term) or [""]
-    loose = any(isinstance(t, Sign) and t.mark not in "|‖" for t in rest) or (
-        isinstance(first, Ratio) or (rest and not isinstance(rest[-1], Brackets | Sign))
-    )
-    loose = loose or (isinstance(first, str) and " " in first)
+    loose = isinstance(first, Ratio) or (isinstance(first, str) and " " in first)
+    if rest and not loose:
+        signs = any(isinstance(t, Sign) and t.mark not in _BARS for t in rest)
+        loose = signs or not isinstance(rest[-1], Brackets | Sign)
     return f"({plain(term)})" if loose else plain(term)
 
 
 def _small(term: Term, mark: str, forms: dict[int, int]) -> str:
+    if not term:
+        return ""
     text = plain(term)
-    return text.translate(forms) if all(ord(c) in forms for c in text) else mark + _tight(term)
+    return text.translate(forms) if forms.keys() >= {*map(ord, text)} else mark + _tight(term)

@@ -3,6 +3,8 @@
 import hashlib
 import re
 from functools import cache
+from html import escape
+from itertools import starmap
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
@@ -13,7 +15,7 @@ from workings.document.document import Document
 from workings.document.layout import steps
 from workings.document.pictures import Attach, picture
 
-_SPACE = {"both": "0.25em", "": "0"}
+_WIDE = "0.25em"  # beside a relation or operator
 
 
 def write(document: Document, attach: Attach) -> bytes:
@@ -37,7 +39,7 @@ def _template() -> Template:
     environment.filters.update(
         kind=lambda block: type(block).__name__,
         lines=b.lines_of,
-        mathml=_mathml,
+        mathml=lambda term: Markup(_mathml(term)),
         steps=steps,
         svg=_svg,
         text=_text,
@@ -47,60 +49,52 @@ def _template() -> Template:
 
 
 def _text(text: b.Text) -> Markup:
-    return Markup().join(map(_span, b.spans(text)))
+    return Markup("".join(map(_span, b.spans(text))))
 
 
 def _span(span: b.Span) -> str:
-    match span:
-        case b.Strong():
-            return Markup("<strong>{}</strong>").format(b.words(span))
-        case b.Code():
-            return Markup("<code>{}</code>").format(b.words(span))
-        case b.Formula(term):
-            return Markup("<math>{}</math>").format(_mathml(term))
-    return b.inert(span)
+    if isinstance(span, b.Formula):
+        return f"<math>{_mathml(span.term)}</math>"
+    text = escape(b.words(span))
+    if isinstance(span, str):
+        return text
+    return f"<strong>{text}</strong>" if isinstance(span, b.Strong) else f"<code>{text}</code>"
 
 
-def _mathml(term: f.Term) -> Markup:
+def _mathml(term: f.Term) -> str:
     """One element, whatever the term."""
     match term:
-        case str(text):
+        case tuple():
+            return f"<mrow>{''.join(starmap(_in_row, f.spaced(term)))}</mrow>"
+        case str():
             # Browsers take an mtext for space, and would then set the signs beside it wrongly.
-            return Markup('<mi mathvariant="normal">{}</mi>').format(b.inert(text))
-        case f.Number(digits):
-            return _element("mn", digits)
-        case f.Variable(letter):
-            return _element("mi", letter)
-        case f.Sign(mark):
-            return _sign(mark, "")
-        case f.Ratio(top, bottom):
-            return _element("mfrac", _mathml(top), _mathml(bottom))
+            return f'<mi mathvariant="normal">{escape(b.inert(term))}</mi>'
+        case f.Number():
+            return f"<mn>{escape(term.digits)}</mn>"
+        case f.Ratio():
+            return f"<mfrac>{_mathml(term.top)}{_mathml(term.bottom)}</mfrac>"
+        case f.Variable():
+            return f"<mi>{escape(term.letter)}</mi>"
+        case f.Sign():
+            return _in_row(term, "")
         case f.Script(base, below, above):
             tag = "msubsup" if below and above else "msub" if below else "msup"
-            return _element(tag, _mathml(base), *(_mathml(t) for t in (below, above) if t))
-        case f.Root(body):
-            return _element("msqrt", _mathml(body))
-        case f.Brackets(body):
-            tall = any(isinstance(t, f.Ratio | f.Brackets) for t in f.flat(body))
-            fence = Markup('<mo lspace="0" rspace="0" stretchy="{}">{}</mo>')
-            left, right = (fence.format("true" if tall else "false", mark) for mark in "()")
-            return _element("mrow", left, _mathml(body), right)
-    parts = []
-    for part, space in f.spaced(term):
-        if space == "before":
-            parts.append(Markup('<mspace width="0.17em"></mspace>'))
-        parts.append(_sign(part.mark, space) if isinstance(part, f.Sign) else _mathml(part))
-    return _element("mrow", *parts)
+            scripts = "".join(_mathml(t) for t in (below, above) if t)
+            return f"<{tag}>{_mathml(base)}{scripts}</{tag}>"
+        case f.Root():
+            return f"<msqrt>{_mathml(term.body)}</msqrt>"
+    tall = any(isinstance(t, f.Ratio | f.Brackets) for t in f.flat(term.body))
+    fence = f'<mo lspace="0" rspace="0" stretchy="{"true" if tall else "false"}">'
+    return f"<mrow>{fence}(</mo>{_mathml(term.body)}{fence})</mo></mrow>"
 
 
-def _sign(mark: str, space: str) -> Markup:
-    after = _SPACE["both" if mark == "," else space]
-    sign = Markup('<mo lspace="{}" rspace="{}" stretchy="false">{}</mo>')
-    return sign.format(_SPACE[space], after, mark)
-
-
-def _element(tag: str, *children: str) -> Markup:
-    return Markup("<{0}>{1}</{0}>").format(tag, Markup().join(children))
+def _in_row(term: f.Term, space: str) -> str:
+    thin = '<mspace width="0.17em"></mspace>' if space == "before" else ""
+    if not isinstance(term, f.Sign):
+        return thin + _mathml(term)
+    left = _WIDE if space == "both" else "0"
+    right = _WIDE if term.mark == "," else left
+    return f'{thin}<mo lspace="{left}" rspace="{right}" stretchy="false">{escape(term.mark)}</mo>'
 
 
 def _svg(figure: b.Figure) -> Markup:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 
 from workings.document import blocks as b
@@ -14,6 +15,8 @@ from workings.document.texmath import SYMBOLS, aligned, tex
 _PAGE = 88  # characters to a line, with room for bold type and capitals
 _ROWS_TOGETHER = 25
 _SECTIONS = ("section", "subsection", "subsubsection")
+_LONG_WORD = re.compile(r"(\S{24,})")
+_LIGATURE = re.compile("-(?=-)|,(?=,)")  # a pair would join into one dash or quote
 _ESCAPES = {
     **{mark: rf"\ensuremath{{{name}}}" for mark, name in SYMBOLS.items()},
     **{mark: "\\" + mark for mark in "#$%&_{}"},
@@ -108,14 +111,16 @@ def _name(text: str) -> str:
 
 def _escape(text: str, breaks: bool = True) -> str:
     """With `breaks`, a line may break anywhere within a very long word."""
-    parts = re.split(r"(\S{24,})", unicodedata.normalize("NFC", text))
+    text = unicodedata.normalize("NFC", text)
+    parts = _LONG_WORD.split(text) if breaks else [text]
     escaped = "".join(
-        ("\\allowbreak{}%\n" if i % 2 and breaks else "").join(map(_character, part))
+        ("\\allowbreak{}%\n" if i % 2 else "").join(map(_character, part))
         for i, part in enumerate(parts)
     )
-    return re.sub(r"([-,])(?=\1)", r"\1{}", escaped)  # a pair would join into one dash or quote
+    return _LIGATURE.sub(lambda found: found[0] + "{}", escaped)
 
 
+@cache
 def _character(character: str) -> str:
     if character in _ESCAPES:
         return _ESCAPES[character]

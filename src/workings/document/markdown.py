@@ -60,14 +60,14 @@ def _text(text: b.Text) -> str:
 
 
 def _span(span: b.Span) -> str:
+    if isinstance(span, b.Formula):
+        return _maths(span.term, lambda escape: f"${tex(span.term, escape)}$")
     text = b.words(span)
     match span:
         case b.Strong() if text.strip():
             return text.replace(text.strip(), f"**{_escape(text.strip())}**")
         case b.Code() if text.strip() and not re.search("[`|]", text):
             return f"`{text}`"
-        case b.Formula(term):
-            return _maths(term, lambda escape: f"${tex(term, escape)}$")
     return _escape(text)
 
 
@@ -84,5 +84,5 @@ def _maths(term: Term, spell: Callable[[Escape], str]) -> str:
 
 
 def _escape(text: str) -> str:
-    text = _MARKUP.sub(r"\\\g<0>", text)
+    text = _MARKUP.sub(lambda found: "\\" + found[0], text)
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")

@@ -24,9 +24,7 @@ def write(document: Document, attach: Attach) -> bytes:
     from matplotlib import get_data_path
 
     inputs: dict[str, bytes] = {}
-    calls = [
-        f"banner({_string(document.title)}, {_string(document.subtitle)})",
-    ]
+    calls = [f"banner({_string(document.title)}, {_string(document.subtitle)})"]
     for block, leads in with_lead_ins(document.blocks):
         calls += [f"block(sticky: true, {c})" if leads else c for c in _block(block, inputs)]
     style = files(__package__).joinpath("templates/style.typ").read_text("utf-8")
@@ -53,8 +51,8 @@ def _block(block: b.Block, inputs: dict[str, bytes]) -> list[str]:
             return [f"listing({_array(map(_string, listing_lines(block, _PAGE)))})"]
         case b.Equation():
             left, lines = equation_lines(block, _PAGE - 12)
-            rows = " \\ ".join(f"& {_maths(line)}" for line in lines)
-            return [f"working($ {_maths(left)} {rows} $)"]
+            rows = " \\ ".join(f"& {_maths(line.term)}" for line in lines)
+            return [f"working($ {_maths(left.term)} {rows} $)"]
         case b.KeyFigures(items):
             return [f"cards({_array(_array(map(_string, item)) for item in items)})"]
         case b.Table():

@@ -51,5 +51,5 @@ def tex(term: f.Term, escape: Escape) -> str:
 
 def aligned(equation: Equation, page: int, escape: Escape) -> str:
     left, lines = equation_lines(equation, page)
-    rows = " \\\\\n".join(f"&{{}} {tex(line, escape)}" for line in lines)
-    return f"\\begin{{aligned}}\n{{{tex(left, escape)}}} {rows}\n\\end{{aligned}}"
+    rows = " \\\\\n".join(f"&{{}} {tex(line.term, escape)}" for line in lines)
+    return f"\\begin{{aligned}}\n{{{tex(left.term, escape)}}} {rows}\n\\end{{aligned}}"
