@@ -13,7 +13,7 @@ from tests.worked.reading import check_arithmetic, number, prose, tables
 from tests.worked.samples import CONVENTIONS, messy
 from workings import impurity
 from workings.document import Heading, Listing, Paragraph, Strong
-from workings.tree.text.writer import condition
+from workings.tree.text.phrases import condition
 from workings.worked.tree import contest
 
 

@@ -9,10 +9,10 @@
 
 from workings.impurity.candidates import (
     Candidates,
-    SplitRules,
     best_candidates,
     candidate_splits,
     column_candidates,
+    node_candidates,
 )
 from workings.impurity.measures import (
     ChiSquared,
@@ -27,6 +27,7 @@ from workings.impurity.measures import (
     split_information,
     weighted_impurity,
 )
+from workings.impurity.rules import SplitRules
 
 __all__ = [
     "Candidates",
@@ -43,6 +44,7 @@ __all__ = [
     "gini",
     "majority_error",
     "measure",
+    "node_candidates",
     "split_information",
     "weighted_impurity",
 ]

@@ -28,6 +28,16 @@ class ChiSquared(NamedTuple):
     p_value: Any
 
 
+class Scores(NamedTuple):
+    """The figures of a split, or of many."""
+
+    before: Any  # the impurity of the parent
+    inside: Any  # of each branch
+    after: Any  # their weighted mean
+    gain: Any
+    score: Any  # the gain, or the gain ratio: the highest wins
+
+
 def gini(counts: Any) -> Any:
     """Gini impurity, 1 - Σ p². It is 0 where there are no rows.
 
@@ -70,8 +80,8 @@ def measure(counts: Any, criterion: Criterion = "gini") -> Any:
         return {"gini": gini, "error": majority_error}.get(criterion, entropy)(counts)
     table = _checked(counts, 1).copy()  # the function may write to its argument
     rows = table.reshape(-1, table.shape[-1])
-    scores = [_call(criterion, row) if any(row.tolist()) else 0.0 for row in rows]
-    return _plain(np.reshape(scores, table.shape[:-1]))
+    found = [_call(criterion, row) if any(row.tolist()) else 0.0 for row in rows]
+    return _plain(np.reshape(found, table.shape[:-1]))
 
 
 def weighted_impurity(branches: Any, criterion: Criterion = "gini") -> Any:
@@ -81,9 +91,7 @@ def weighted_impurity(branches: Any, criterion: Criterion = "gini") -> Any:
     0.466667
     """
     table = _checked(branches, 2)
-    sizes = table.sum(axis=-1)
-    shares = _ratio(sizes, sizes.sum(axis=-1, keepdims=True))
-    return _plain((shares * measure(table, criterion)).sum(axis=-1))
+    return _plain(_weighted(table, measure(table, criterion)))
 
 
 def gain(branches: Any, criterion: Criterion = "entropy") -> Any:
@@ -115,6 +123,16 @@ def gain_ratio(branches: Any) -> Any:
     # Gain is symmetric in branch and class. This way round, a lopsided split loses no digits.
     table = _checked(branches, 2)
     return _plain(_ratio(gain(table.swapaxes(-1, -2)), split_information(table)))
+
+
+def scores(branches: Floats, criterion: Criterion, before: float | None = None) -> Scores:
+    """Every figure in one pass. Splits of one node can be given its impurity, `before`."""
+    parent = measure(branches.sum(axis=-2), criterion) if before is None else before
+    inside = measure(branches, criterion)
+    after = _plain(_weighted(branches, inside))
+    fallen = _plain(fall(parent, after, branches.shape[-1]))
+    score = gain_ratio(branches) if criterion == "gain_ratio" else fallen
+    return Scores(parent, inside, after, fallen, score)
 
 
 def chi_squared(branches: Any) -> ChiSquared:
@@ -196,9 +214,14 @@ def _parts(counts: Any) -> tuple[Floats, Floats, Floats]:
     return own, others, total[..., 0]
 
 
+def _weighted(branches: Floats, inside: Floats) -> Floats:
+    sizes = branches.sum(axis=-1)
+    return (_ratio(sizes, sizes.sum(axis=-1, keepdims=True)) * inside).sum(axis=-1)
+
+
 def _ratio(top: Any, bottom: Any) -> Floats:
     return top / np.where(bottom > 0, bottom, np.inf)
 
 
 def _plain(values: Any) -> Any:
-    return values if np.ndim(values) else np.asarray(values).item()
+    return values if values.ndim else values.item()

@@ -9,8 +9,8 @@ from heapq import heappop, heappush
 import numpy as np
 
 from workings.arrays import Bools, Floats, Ints
-from workings.impurity.candidates import SLACK
 from workings.impurity.measures import Criterion, fall, measure
+from workings.impurity.rules import SLACK
 from workings.tree.structure import LEAF, Tree
 
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Bools, Floats, Ints
-from workings.impurity.candidates import SLACK
 from workings.impurity.measures import Criterion, chi_squared, measure
+from workings.impurity.rules import SLACK
 from workings.tree.pruning import critical_alphas, decreases, falls, pruned_at, risks
 from workings.tree.structure import LEAF, Tree
 

@@ -12,7 +12,7 @@ from workings.readers.decoding import open_utf8
 from workings.readers.opened import Request
 from workings.readers.options import ReadOptions
 from workings.tree.classifier import DecisionTreeClassifier
-from workings.tuning.tables import show_settings
+from workings.tuning.wording import show_settings
 from workings.worked.marking.marker import Fault, Marker
 from workings.worked.wording import counted, listed
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from workings.document import Block, Document, Figure, Paragraph
 from workings.errors import SettingError
-from workings.tuning.tables import show_settings
+from workings.tuning.wording import show_settings
 from workings.worked import preparation
 from workings.worked.families import family
 from workings.worked.subject import Fit, opened

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.base import clone
 
 from workings.document import Block, Equation, Formula, Heading, Note, Paragraph, Table, notation
-from workings.perceptron.classifier import Update
+from workings.perceptron.replay import Update
 from workings.worked import arithmetic as a
 from workings.worked import planes
 from workings.worked.preparation import one_hot_blocks

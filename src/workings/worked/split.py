@@ -13,7 +13,8 @@ from workings.encoding import Column, Training, encode, prepare
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
 from workings.impurity import Criterion, SplitRules
-from workings.impurity.candidates import NO_GAPS, one_column
+from workings.impurity.candidates import one_column
+from workings.impurity.rules import NO_GAPS
 from workings.worked import arithmetic as a
 from workings.worked.tree.measures import Scoring, chi_squared_blocks
 from workings.worked.tree.partition import Split, branches

@@ -10,8 +10,8 @@ from workings.arrays import Bools, Floats, Ints
 from workings.encoding import Training
 from workings.errors import DataError
 from workings.impurity import SplitRules
-from workings.impurity.candidates import NO_GAPS, SLACK
 from workings.impurity.measures import rounding
+from workings.impurity.rules import NO_GAPS, SLACK
 from workings.impurity.thresholds import place
 from workings.tree.greedy.children import Descent, split_in_many, split_in_two, tally, weigh
 from workings.tree.greedy.presort import presort

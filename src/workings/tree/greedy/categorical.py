@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Floats, Ints
-from workings.impurity.candidates import ALWAYS_ALL, AT_MOST_ALL, MAX_ORDERS
+from workings.impurity.rules import ALWAYS_ALL, AT_MOST_ALL, MAX_ORDERS
 from workings.jit import inline, int64, lean_kernel, step, uint64
 from workings.tree.greedy.costs import branch_cost, list_classes, split_cost, surprise
 from workings.tree.greedy.state import (

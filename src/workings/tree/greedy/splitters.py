@@ -8,8 +8,8 @@ from workings import threads
 from workings.arrays import Floats, Ints
 from workings.encoding import Training
 from workings.impurity import SplitRules, best_candidates, column_candidates
-from workings.impurity.candidates import SLACK
 from workings.impurity.measures import CRITERIA, EPSILON, rounding
+from workings.impurity.rules import SLACK
 from workings.tree.greedy.categorical import (
     Grouping,
     Runs,

@@ -14,7 +14,7 @@ from workings.encoding.training import ClassWeight
 from workings.errors import SettingError
 from workings.estimator.settings import number, whole
 from workings.impurity import SplitRules
-from workings.impurity.candidates import SLACK
+from workings.impurity.rules import SLACK
 from workings.tree.assembly import Division, assemble, whole_weights
 from workings.tree.base import TreeClassifier
 from workings.tree.greedy.builder import grow

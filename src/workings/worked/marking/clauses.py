@@ -6,8 +6,8 @@ from workings.arrays import Bools, Floats, Ints
 from workings.encoding import UNSEEN, Column, Schema, encode
 from workings.errors import DataError
 from workings.tree.structure import Branch
+from workings.tree.text.forms import COMPARISONS
 from workings.tree.text.grammar import OPPOSITE, Clause
-from workings.tree.text.lines import COMPARISONS
 from workings.tree.text.words import read_value
 
 NOWHERE = -1

@@ -8,7 +8,7 @@ import numpy as np
 from workings.arrays import Floats
 from workings.document import Paragraph
 from workings.impurity import SplitRules
-from workings.impurity.candidates import SLACK
+from workings.impurity.rules import SLACK
 from workings.impurity.thresholds import place
 from workings.worked.marking.slips import Slip, Wrong
 from workings.worked.tree.partition import Split

@@ -14,11 +14,12 @@ from workings.document.formulas import plain
 from workings.encoding import Training
 from workings.errors import DataError
 from workings.impurity import Candidates
-from workings.impurity.candidates import SLACK
 from workings.impurity.measures import rounding
+from workings.impurity.rules import SLACK
 from workings.tree.classifier import DecisionTreeClassifier
+from workings.tree.text.forms import COMPARISONS
 from workings.tree.text.grammar import Statement, parse
-from workings.tree.text.lines import COMPARISONS, fail
+from workings.tree.text.lines import fail
 from workings.tree.text.reader import from_text
 from workings.worked import arithmetic as a
 from workings.worked.marking import clauses, form

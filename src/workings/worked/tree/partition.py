@@ -13,7 +13,7 @@ from workings.document.formulas import Sign, Term, plain
 from workings.encoding import Column
 from workings.impurity import Candidates
 from workings.tree.structure import Branch, Node, Tree
-from workings.tree.text.writer import condition
+from workings.tree.text.phrases import condition
 from workings.worked import arithmetic as a
 from workings.worked.tree.measures import Scoring, entropy_steps, share
 from workings.worked.wording import left_out
