@@ -37,6 +37,11 @@ def panels(matrix: Floats) -> Panels:
     return Panels(values, rows)
 
 
+def planes(weights: Floats, intercepts: Floats) -> Panels:
+    """Lay out linear functions: a `PRODUCT` with them is ``weights @ x + intercepts``."""
+    return panels(np.column_stack([weights, intercepts]))
+
+
 def copy_rows(matrix: Floats) -> Floats:
     """A copy in row order, made in blocks that fit the cache whatever the order it comes in."""
     copied = np.empty(matrix.shape)
@@ -54,26 +59,39 @@ def frozen(matrix: Floats) -> Floats:
 
 
 def pair_sums(
-    matrix: Floats, others: Floats, term: int, take: Callable[[slice, Floats], None]
+    matrix: Floats, others: Panels, term: int, take: Callable[[slice, Floats], None]
 ) -> None:
     """Sum `term` for each row of `matrix` with each of a few others.
 
     `take` gets a block of rows and its sums, from any thread, while they are in the cache. The
     sums have a column for each of the others, and then spare ones.
     """
-    laid_out = panels(others).values
+    lanes = len(others.values) * DOUBLES
     # Reading a frame's columns where they lie compiles the kernel again, which a large one repays.
     in_place = matrix.size > 2**16 and matrix.flags.aligned
 
     def fill(span: tuple[int, int]) -> None:
-        sums = aligned((span[1] - span[0], len(laid_out) * DOUBLES))
-        rows = matrix[slice(*span)]
+        sums, rows = aligned((span[1] - span[0], lanes)), matrix[slice(*span)]
         rows.flags.writeable = False
-        fill_sums(rows if in_place else frozen(rows), laid_out, term, sums)
+        fill_sums(rows if in_place else frozen(rows), others.values, term, sums)
         take(slice(*span), sums)
 
-    block = max(32, min(2**24 // (laid_out.size + 1), 2**17 // (sum(others.shape) + DOUBLES)))
+    block = max(32, min(2**24 // (others.values.size + 1), 2**17 // (matrix.shape[1] + lanes)))
+    if in_place:  # a whole frame as one block would be yet another signature
+        block = min(block, -(-len(matrix) // 2))
     threads.run(fill, threads.spans(len(matrix), block))
+
+
+def linear_scores(matrix: Floats, functions: Panels) -> Floats:
+    """Each row's value under each of some `planes`. The exports add in the same order, so they
+    agree with a model even on its boundary."""
+    scores = np.empty((len(matrix), functions.rows))
+
+    def take(rows: slice, sums: Floats) -> None:
+        scores[rows] = sums[:, : functions.rows]
+
+    pair_sums(matrix, functions, PRODUCT, take)
+    return scores
 
 
 @inline
@@ -93,22 +111,43 @@ def fill_sums(matrix: Floats, others: Floats, term: int, sums: Floats) -> None:
     """Stands for ``sums[i, r] = sum(term(matrix[i, j], other[r, j]) for j in columns)``.
 
     One sum is a chain of additions that cannot overlap, so four rows meet a whole panel at once.
+    The extra column of `planes` is added last.
     """
-    last = len(matrix) - 1
+    last, width = len(matrix) - 1, matrix.shape[1]
     for p in range(len(others)):
         for i0 in range(0, last + 1, 4):
             i1, i2, i3 = min(i0 + 1, last), min(i0 + 2, last), min(i0 + 3, last)
             s0 = s1 = s2 = s3 = splat(0.0)
-            for j in range(matrix.shape[1]):
+            for j in range(width):
                 column = load(others, (p, j, 0))
                 s0 = add_term(term, s0, spread(matrix, (i0, j)), column)
                 s1 = add_term(term, s1, spread(matrix, (i1, j)), column)
                 s2 = add_term(term, s2, spread(matrix, (i2, j)), column)
                 s3 = add_term(term, s3, spread(matrix, (i3, j)), column)
+            if others.shape[1] > width:
+                column = load(others, (p, width, 0))
+                s0, s1, s2, s3 = s0 + column, s1 + column, s2 + column, s3 + column
             store(sums, (i0, p * DOUBLES), s0)
             store(sums, (i1, p * DOUBLES), s1)
             store(sums, (i2, p * DOUBLES), s2)
             store(sums, (i3, p * DOUBLES), s3)
+
+
+@lean_kernel
+def find_least(sums: Floats, count: int, places: Ints) -> float:
+    """``places[:] = sums[:, :count].argmin(axis=1)``, which is slow on short rows.
+
+    Returns the least of all those sums, or NaN if one is not finite.
+    """
+    lowest, finite = np.inf, True
+    for i in range(len(sums)):
+        least, where = sums[i, 0], 0
+        for c in range(count):
+            where = c if sums[i, c] < least else where
+            least = sums[i, c] if sums[i, c] < least else least
+            finite &= abs(sums[i, c]) < np.inf
+        places[i], lowest = where, least if least < lowest else lowest
+    return lowest if finite else np.nan
 
 
 def out_of_range(squares: Floats) -> Ints:

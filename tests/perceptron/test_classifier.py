@@ -12,7 +12,7 @@ from sklearn.linear_model import SGDClassifier
 
 import workings as wk
 from tests.sweeping import assert_sweep_equals_refits
-from workings.perceptron import passes
+from workings.perceptron import learning, passes
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 X, y = load_iris(return_X_y=True)
@@ -67,7 +67,7 @@ def test_how_the_work_is_cut_changes_nothing(shuffle, monkeypatch):
     options = {"max_iter": 120, "average": True, "shuffle": shuffle}
     with wk.threads.limit(1):
         whole = wk.Perceptron(**options).fit(X, y)
-    monkeypatch.setattr(passes, "_WORK", 5000)
+    monkeypatch.setattr(learning, "_WORK", 5000)
     with wk.threads.limit(3):
         cut = wk.Perceptron(**options).fit(X, y)
     np.testing.assert_array_equal(whole.coef_, cut.coef_)
@@ -80,7 +80,7 @@ def test_shuffles_are_seeded_fair_and_replayed():
     assert (one.coef_ != other.coef_).any()
     assert (one.updates(X, y, unit=2, limit=10**9)[-1].coef == one.coef_[2]).all()
     orders = np.empty((6000, 3), np.int64)
-    passes._shuffle(0, 0, orders)
+    passes.shuffle(0, 0, orders)
     counts = np.unique(orders, axis=0, return_counts=True)[1]
     np.testing.assert_allclose(counts, [1000] * 6, atol=120)
 

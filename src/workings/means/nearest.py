@@ -4,8 +4,6 @@ import numpy as np
 
 from workings import pairwise
 from workings.arrays import Floats, Ints
-from workings.jit import lean_kernel
-from workings.pairwise import TINY
 
 
 def measure(
@@ -18,7 +16,7 @@ def measure(
 
     def take(rows: slice, sums: Floats) -> None:
         chosen = nearest[rows]
-        in_range = _find_least(sums, count, chosen)
+        in_range = pairwise.find_least(sums, count, chosen) >= pairwise.TINY
         if not with_distances and (in_range or not squared):
             return
         sums = found = sums[:, :count]
@@ -31,19 +29,6 @@ def measure(
         if with_distances:
             distances[rows] = found
 
-    pairwise.pair_sums(matrix, centres, pairwise.SQUARES if squared else pairwise.ABSOLUTE, take)
+    term = pairwise.SQUARES if squared else pairwise.ABSOLUTE
+    pairwise.pair_sums(matrix, pairwise.panels(centres), term, take)
     return distances, nearest
-
-
-@lean_kernel
-def _find_least(sums: Floats, count: int, nearest: Ints) -> bool:
-    """``sums[:, :count].argmin(axis=1)``. Returns whether no least sum overflowed or vanished."""
-    in_range = True
-    for i in range(len(sums)):
-        least, where = sums[i, 0], 0
-        for c in range(count):
-            where = c if sums[i, c] < least else where
-            least = sums[i, c] if sums[i, c] < least else least
-        nearest[i] = where
-        in_range &= (least >= TINY) & (least < np.inf)
-    return in_range

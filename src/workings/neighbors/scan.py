@@ -78,7 +78,7 @@ class Direct:
         def take(rows: slice, sums: Floats) -> None:
             keys[:, rows] = sums[:, : len(queries)].T
 
-        pairwise.pair_sums(self.points, queries, self.term, take)
+        pairwise.pair_sums(self.points, pairwise.panels(queries), self.term, take)
         return lambda first, found, best, k: _pick(keys[first:], found, best, k)
 
 

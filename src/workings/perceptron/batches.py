@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from workings.arrays import Array, Floats
+from workings.arrays import Array
 from workings.encoding import UNSEEN, Schema, Table, Training, encode, learn, prepare
 from workings.encoding.labels import class_positions
 from workings.encoding.schema import match_names
 from workings.encoding.training import ClassWeight, class_factors
 from workings.errors import DataError, SettingError
+from workings.perceptron.learning import Progress
 
 
 def prepare_batch(
@@ -42,14 +43,17 @@ def prepare_batch(
     return Training(batch.table[kept], classes, labels[kept], weights, factors, data.rows[kept])
 
 
-def widen(weights: Floats, old: Schema, new: Schema) -> Floats:
-    """Copy weights, whose last column is the constant's, with zeros for the new levels."""
-    if new == old or not weights.shape[1]:
-        return weights.copy()
+def widen(progress: Progress, old: Schema, new: Schema) -> Progress:
+    """Give each new level a weight of zero."""
+    if new == old:
+        return progress
     place = {key: j for j, key in enumerate(_keys(new))}
-    wider = np.zeros((len(weights), len(place) + 1))
-    wider[:, [*map(place.__getitem__, _keys(old)), -1]] = weights
-    return wider
+    columns = [*map(place.__getitem__, _keys(old)), -1]
+    wider = Progress.zero(len(progress.weights), len(place), progress.lag.size > 0, None)
+    wider.weights[:, columns] = progress.weights
+    if progress.lag.size:
+        wider.lag[:, columns] = progress.lag
+    return progress._replace(weights=wider.weights, lag=wider.lag)
 
 
 def _keys(schema: Schema) -> list[tuple[int, Any]]:

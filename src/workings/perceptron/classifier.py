@@ -2,24 +2,25 @@
 
 import warnings
 from collections.abc import Sequence
-from copy import copy
 from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
-from workings import pairwise, threads
-from workings.arrays import Floats, Ints
-from workings.encoding import Table, Training, encode_labels, learn, prepare
+from workings.arrays import Array, Floats, Ints
+from workings.encoding import Schema, Table, Training, encode_labels, learn, prepare
 from workings.encoding.training import ClassWeight
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
 from workings.estimator.base import Classifier
-from workings.estimator.sweep import Answer, Report, Sweep
+from workings.estimator.sweep import Report, Sweep
+from workings.perceptron import scores
 from workings.perceptron.batches import prepare_batch, widen
-from workings.perceptron.passes import OVERFLOW, Clock, Lesson, Units, Update, replay, scaled, train
+from workings.perceptron.learning import Progress
+from workings.perceptron.passes import Lesson, positive_classes
+from workings.perceptron.replay import Update, replay
+from workings.perceptron.sweep import sweep_cells
 
 
 class Perceptron(Classifier):
@@ -68,11 +69,10 @@ class Perceptron(Classifier):
     ([[3.0, 2.0]], [-4.0], [2, 3, 3, 2, 2, 3, 2, 1, 0])
     """
 
-    # `weights_` and `lag_` are those of `Units`; `n_steps_` is the number of weights averaged.
     _state: ClassVar[tuple[str, ...]] = (
         *Classifier._state,
         *("coef_", "intercept_", "unit_mistakes_", "separated_"),
-        *("weights_", "lag_", "n_steps_", "seed_"),
+        *("weights_", "lag_", "n_steps_", "seed_"),  # the rest of a `Progress`
     )
     _scores_method: ClassVar[str] = "decision_function"
     _swept: ClassVar[tuple[str, ...]] = ("max_iter", "average")
@@ -112,7 +112,7 @@ class Perceptron(Classifier):
         table, model = learn(np.atleast_2d(coef) if np.ndim(coef) < 2 else coef), cls()
         model.schema_, units = table.schema, len(table)
         model.classes_, order = encode_labels(range(max(units, 2)) if classes is None else classes)
-        if (np.diff(order) != 1).any() or len(_positives(len(order))) != units:
+        if (np.diff(order) != 1).any() or len(positive_classes(len(order))) != units:
             raise DataError(
                 "Give distinct classes in ascending order, with one row of weights for two "
                 "classes, or one row each for three or more."
@@ -123,9 +123,9 @@ class Perceptron(Classifier):
                 raise DataError("The weights and intercepts must be finite numbers.")
         if len(biases) not in (1, units):
             raise DataError(f"There are {units} rows of weights but {len(biases)} intercepts.")
-        model._start()
-        model.weights_[:, :-1], model.weights_[:, -1:] = table.values, biases.values
-        model._publish(average=False)
+        given = model._zero(model.schema_, model.classes_)
+        given.weights[:, :-1], given.weights[:, -1:] = table.values, biases.values
+        model._keep(given, None)
         return model
 
     @property
@@ -160,20 +160,17 @@ class Perceptron(Classifier):
         schema = self.schema_ if fitted else None
         data = prepare_batch(X, y, sample_weight, self.class_weight, known, schema)
         self._check_values(data.table)
-        model = copy(self)  # so that a batch that fails changes nothing
-        model.schema_, model.classes_ = data.table.schema, known
-        if not fitted or (self.average and not self.lag_.size):
-            model._start()
         if fitted:
-            model.weights_ = widen(self.weights_, self.schema_, model.schema_)
-            if self.lag_.size:
-                model.lag_ = widen(self.lag_, self.schema_, model.schema_)
-        if self.shuffle == (model.seed_ is None):
-            model.seed_ = _seed(self.random_state) if self.shuffle else None
-        if len(data.labels):
-            model._learn(data, 1, rate=float(self.eta0))
-        model._publish(self.average)
-        self.__dict__.update(vars(model))
+            progress = widen(self._progress, self.schema_, data.table.schema)
+        else:
+            progress = self._zero(data.table.schema, known)
+        if self.average and not progress.lag.size:  # given weights, before any pass
+            progress = progress._replace(lag=np.zeros(progress.weights.shape))
+        if self.shuffle == (progress.seed is None):
+            progress = progress._replace(seed=self._seed())
+        lesson = Lesson.of(data, self.fit_intercept, float(self.eta0)) if len(data.rows) else None
+        self._keep(progress if lesson is None else progress.after(lesson, 1), lesson)
+        self.schema_, self.classes_ = data.table.schema, known
         return self
 
     def decision_function(self, X: Any) -> Floats:
@@ -191,15 +188,12 @@ class Perceptron(Classifier):
         if settings.whole("unit", unit, 0) >= len(self.coef_):
             raise SettingError(f"unit must be below {len(self.coef_)}; got {unit}.")
         data = prepare(self._encode(X), y, sample_weight, self.class_weight)
-        # The pass of each update that the fit made, up to the limit.
-        ends = self.unit_mistakes_[:, unit].cumsum()
-        wanted = min(settings.whole("limit", limit, 0), int(ends.max(initial=0)))
-        numbers = (np.searchsorted(ends, np.arange(wanted), side="right") + 1).tolist()
+        limit = settings.whole("limit", limit, 0)
         if data.table.schema == self.schema_ and data.classes.tolist() == self.classes_.tolist():
-            updates = replay(self._lesson(data), self._units(data), unit, self.seed_, numbers)
-            if [update.pass_number for update in updates] == numbers:
-                rate = float(self.eta0)
-                return [u.times(rate)._replace(row=int(data.rows[u.row])) for u in updates]
+            lesson = Lesson.of(data, self.fit_intercept)
+            updates = replay(lesson, self._progress, unit, limit, float(self.eta0))
+            if updates is not None:
+                return [update._replace(row=int(data.rows[update.row])) for update in updates]
         raise DataError("The model did not come from one call of fit on these rows and weights.")
 
     def _check_settings(self) -> None:
@@ -211,7 +205,7 @@ class Perceptron(Classifier):
             settings.whole("random_state", self.random_state, 0)
 
     def _check_state(self) -> None:
-        units, width = len(_positives(len(self.classes_))), len(self.schema_.one_hot_columns)
+        units, width = len(positive_classes(len(self.classes_))), len(self.schema_.one_hot_columns)
         shapes = [(units, width), (units,), (units, width + 1)]
         shapes.append((units, width + 1 if self.lag_.size else 0))
         parts = (self.coef_, self.intercept_, self.weights_, self.lag_)
@@ -227,62 +221,34 @@ class Perceptron(Classifier):
         return (self.max_iter,)
 
     def _fit(self, data: Training) -> None:
-        # From zero, the learning rate only scales the weights. Applied last, its rounding cannot
-        # turn a score of exactly zero, which is a mistake, into a success.
-        self._start()
-        self._learn(data, self.max_iter, scale=float(self.eta0))
+        lesson = Lesson.of(data, self.fit_intercept)
+        progress = self._zero(self.schema_, self.classes_).after(lesson, self.max_iter)
+        self._keep(progress.times(float(self.eta0)), lesson)
 
-    def _start(self) -> None:
-        units, width = len(_positives(len(self.classes_))), len(self.schema_.one_hot_columns) + 1
-        self.weights_ = np.zeros((units, width))
-        self.lag_ = np.zeros((units, width if self.average else 0))
-        self.unit_mistakes_ = np.zeros((0, units), np.int64)
-        self.n_steps_, self.separated_ = 0, False
-        self.seed_ = _seed(self.random_state) if self.shuffle else None
+    def _zero(self, schema: Schema, classes: Array) -> Progress:
+        units = len(positive_classes(len(classes)))
+        return Progress.zero(units, len(schema.one_hot_columns), self.average, self._seed())
 
-    def _lesson(self, data: Training, rate: float = 1.0) -> Lesson:
-        matrix = pairwise.frozen(self.schema_.one_hot(data.table.values))
-        weights = np.ones(len(matrix)) if data.sample_weight is None else data.sample_weight
-        return Lesson(matrix, data.labels, weights * rate, float(self.fit_intercept))
+    def _seed(self) -> int | None:
+        if not self.shuffle:
+            return None
+        if isinstance(self.random_state, Integral):
+            return int(self.random_state) % 2**62
+        return int((self.random_state or np.random.RandomState()).randint(2**31 - 1))
 
-    def _units(self, data: Training) -> Units:
-        positive = _positives(len(data.classes))
-        gains = np.ones((len(positive), 2))
-        gains[:, 1] = data.class_weight[positive]
-        if len(data.classes) <= 2:
-            gains[:, 0] = data.class_weight[0]
-        return Units(positive, gains, self.weights_, self.lag_)
+    @property
+    def _progress(self) -> Progress:
+        return Progress(self.weights_, self.lag_, self.unit_mistakes_, self.n_steps_, self.seed_)
 
-    def _learn(self, data: Training, passes: int, rate: float = 1.0, scale: float = 1.0) -> None:
-        lesson, units = self._lesson(data, rate), self._units(data)
-        self._advance(lesson, units, passes)
-        self.weights_, self.lag_ = scaled(self.weights_, scale), scaled(self.lag_, scale)
-        self._publish(self.average)
-        self.separated_ = self._separates(lesson, units.positive)
-
-    def _advance(self, lesson: Lesson, units: Units, passes: int) -> None:
-        passes = min(int(passes), 2**61 // len(lesson.labels))
-        mistakes = train(lesson, units, Clock(self.n_iter_, self.n_steps_, self.seed_), passes)
-        self.unit_mistakes_ = np.concatenate([self.unit_mistakes_, mistakes])
-        self.n_steps_ += passes * len(lesson.labels)  # passes after a clean one count in the mean
-
-    def _publish(self, average: bool, scale: float = 1.0) -> None:
-        used = scaled(self.weights_, scale)
-        if average:
-            used = used - scaled(self.lag_, scale) / max(self.n_steps_, 1)
-        self.coef_, self.intercept_ = used[:, :-1].copy(), used[:, -1].copy()
-
-    def _separates(self, lesson: Lesson, positive: Ints) -> bool:
-        if not (self.average or self.unit_mistakes_[-1].any()):
-            return True
-        start, size = 0, 64
-        while start < len(lesson.labels):  # a mistake is usually among the first rows
-            rows = slice(start, start + size)
-            signs = np.where(lesson.labels[rows, None] == positive, 1.0, -1.0)
-            if not (signs * self._unit_scores(lesson.matrix[rows]) > 0).all():
-                return False
-            start, size = start + size, min(size * 4, 4096)
-        return True
+    def _keep(self, progress: Progress, last: Lesson | None) -> None:
+        """Make this the fitted state. `last` is the lesson of its last pass, if that is new."""
+        self.weights_, self.lag_, self.unit_mistakes_, self.n_steps_, self.seed_ = progress
+        self.coef_, self.intercept_ = progress.plane(self.average)
+        if last is None:
+            self.separated_ = getattr(self, "separated_", False)
+        else:
+            clean = not (self.average or progress.mistakes[-1].any())
+            self.separated_ = clean or scores.separates(last, self.coef_, self.intercept_)
 
     def _why_not_separated(self) -> str:
         if not (last := self.mistakes_[-1]):
@@ -296,51 +262,14 @@ class Perceptron(Classifier):
             "separable; if they are, scale the columns or raise max_iter."
         )
 
-    def _unit_scores(self, matrix: Floats) -> Floats:
-        scores = np.empty((len(matrix), len(self.coef_)))
-
-        def take(rows: slice, sums: Floats) -> None:
-            np.add(sums[:, : len(self.coef_)], self.intercept_, out=scores[rows])
-
-        pairwise.pair_sums(matrix, self.coef_, pairwise.PRODUCT, take)
-        return scores
-
     def _scores(self, table: Table) -> Floats:
-        scores = self._unit_scores(self.schema_.one_hot(table.values))
-        if not np.isfinite(scores).all():
-            raise DataError(OVERFLOW)
-        return scores[:, 0] if len(self.classes_) == 2 else scores
+        matrix = self.schema_.one_hot(table.values)
+        return scores.class_scores(matrix, self.coef_, self.intercept_, len(self.classes_))
+
+    def _winners(self, table: Table) -> Ints:
+        matrix = self.schema_.one_hot(table.values)
+        return scores.highest(matrix, self.coef_, self.intercept_, len(self.classes_))
 
     @classmethod
     def _sweep(cls, cells: Sequence[Self], sweep: Sweep, report: Report) -> None:
-        """One run for each fold, read off as it reaches each cell's number of passes."""
-        order = sorted(range(len(cells)), key=lambda cell: cells[cell].max_iter)
-
-        def run_fold(number: int) -> None:
-            model, fold = clone(cells[0]), sweep.folds[number]
-            model.average = any(cell.average for cell in cells)
-            data = sweep.training(fold, model.class_weight)
-            model._check_values(data.table)
-            model.schema_, model.classes_ = data.table.schema, data.classes
-            model._start()
-            model._publish(average=False)
-            queries = model._encode(sweep.table[fold.query])
-            lesson, units, done = model._lesson(data), model._units(data), 0
-            for cell in order:
-                if (wanted := cells[cell].max_iter) > done:
-                    model._advance(lesson, units, wanted - done)
-                    done = wanted
-                model._publish(cells[cell].average, float(model.eta0))
-                report(Answer(cell, number, model.classes_, model._scores(queries)))
-
-        threads.run(run_fold, range(len(sweep.folds)))
-
-
-def _positives(classes: int) -> Ints:
-    return np.arange(classes == 2, classes, dtype=np.int32)
-
-
-def _seed(random_state: Any) -> int:
-    if isinstance(random_state, Integral):
-        return int(random_state) % 2**62
-    return int((random_state or np.random.RandomState()).randint(2**31 - 1))
+        sweep_cells(cells, sweep, report)

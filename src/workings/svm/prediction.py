@@ -10,7 +10,6 @@ from workings import pairwise, threads
 from workings.arrays import Array, Floats, Ints
 from workings.encoding import Table
 from workings.estimator.base import winners
-from workings.lanes import DOUBLES
 from workings.svm.decision import Expansion, check_finite, class_scores
 from workings.svm.gram import TILE, WIDE, Cloud, Gram, positions
 from workings.svm.kernels import Kernel
@@ -85,10 +84,7 @@ class Predictor:
 
     def _decisions(self, points: Floats) -> Floats:
         if self.kernel.name == "linear":
-            # Summed from left to right like the exports, so that they agree even on the boundary.
-            sums = np.empty((len(points), len(self._panels) * DOUBLES))
-            pairwise.fill_sums(pairwise.frozen(points), self._panels, pairwise.PRODUCT, sums)
-            return check_finite(sums[:, : len(self.planes)] + self.intercepts)
+            return check_finite(pairwise.linear_scores(points, self._panels))
         expansion = self._expansion
         if self.kernel.name == "precomputed":
             expansion = expansion._replace(gram=Gram(self.kernel, pairwise.frozen(points)))
@@ -98,8 +94,8 @@ class Predictor:
         return check_finite(expansion.decisions(queries, self.pairs)[0] + self.intercepts)
 
     @cached_property
-    def _panels(self) -> Floats:
-        return pairwise.panels(self.planes).values
+    def _panels(self) -> pairwise.Panels:
+        return pairwise.planes(self.planes, self.intercepts)
 
     @cached_property
     def _cloud(self) -> Cloud:
