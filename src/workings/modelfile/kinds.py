@@ -28,7 +28,7 @@ ESTIMATORS = {
     "tree": Kind("workings.tree.classifier", "DecisionTreeClassifier"),
     "small-tree": Kind("workings.tree.small.classifier", "SmallTreeClassifier"),
     "optimal-tree": Kind("workings.tree.optimal.classifier", "OptimalTreeClassifier"),
-    "text-tree": Kind("workings.tree.text.reader", "TextTreeClassifier"),
+    "text-tree": Kind("workings.tree.text.classifier", "TextTreeClassifier"),
     "knn": Kind("workings.neighbors.classifier", "KNeighborsClassifier"),
     "means": Kind("workings.means.classifier", "NearestCentroid"),
     "perceptron": Kind("workings.perceptron.classifier", "Perceptron"),

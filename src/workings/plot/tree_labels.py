@@ -7,8 +7,8 @@ from workings.encoding import Schema
 from workings.errors import SettingError
 from workings.estimator.wrappers import unwrap
 from workings.tree.base import TreeClassifier
-from workings.tree.structure import STOP, Branch, Tree
-from workings.tree.text.writer import condition
+from workings.tree.structure import Branch, Tree
+from workings.tree.text.phrases import also_taken, condition, stopped
 
 
 class Labels(NamedTuple):
@@ -40,21 +40,16 @@ class Labels(NamedTuple):
     def test(self, node: int, branch: Branch) -> tuple[str, str]:
         """A branch's own condition, and what else goes down it."""
         column = self.schema.columns[self.tree.feature[node]]
-        text = condition(branch._replace(takes_gaps=False, takes_unseen=False), column)
+        text = condition(branch, column)
         sign, _, rest = text.partition(" ")
-        gaps = branch.takes_gaps and branch.op != "missing"
-        also = ["missing"] * gaps + ["new"] * (branch.takes_unseen and column.kind == "category")
-        text = {"<=": f"≤ {rest}", ">=": f"≥ {rest}"}.get(sign, text)
-        return text, f"or {' or '.join(also)}" if also else ""
+        return {"<=": f"≤ {rest}", ">=": f"≥ {rest}"}.get(sign, text), also_taken(branch, column)
 
     def stops(self, node: int) -> str:
         """What becomes of the rows that no branch of a node takes; "" if there can be none."""
-        tree = self.tree
-        if not tree.n_children[node]:
+        if not self.tree.n_children[node]:
             return ""
-        new = tree.unseen_branch[node] == STOP and self.schema.categorical[tree.feature[node]]
-        left = ["missing"] * bool(tree.gap_branch[node] == STOP) + ["new"] * bool(new)
-        return f"{' or '.join(left)} → {self.majority(node)}" if left else ""
+        strays = stopped(self.tree, node, self.schema.columns[self.tree.feature[node]])
+        return strays and f"{strays} → {self.majority(node)}"
 
 
 def amount(count: float) -> str:
@@ -66,18 +61,16 @@ def read_labels(model: Any, caller: str) -> Labels:
     parts = unwrap(model)
     tree = parts.model
     if not isinstance(tree, TreeClassifier):
-        raise SettingError(f"{caller} takes one of this package's trees, not {_kind(tree)}.")
+        raise SettingError(
+            f"{caller} takes one of this package's trees, not a {type(tree).__name__}."
+        )
     tree._require_fit()
     names, remark = tree.schema_.names, ""
     if parts.steps:
-        remark = f"Tests are on the values after {_kind(parts.steps[-1], '')}."
+        remark = f"Tests are on the values after {type(parts.steps[-1]).__name__}."
         if not tree.schema_.named and all(hasattr(s, "get_feature_names_out") for s in parts.steps):
             passed = None
             for step in parts.steps:
                 passed = step.get_feature_names_out(passed)
             names = list(map(str, passed))  # type: ignore[arg-type]
     return Labels(tree.tree_, tree.schema_, names, list(map(str, tree.classes_)), remark)
-
-
-def _kind(model: Any, article: str = "a ") -> str:
-    return article + type(model).__name__

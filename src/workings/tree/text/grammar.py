@@ -1,18 +1,18 @@
 """If-then text as statements with their line numbers, checked but not yet a model."""
 
-import re
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
 
 from workings.errors import DataError
-from workings.tree.text.lines import COMPARISONS, Condition, Label, Line, fail, read_line
+from workings.tree.text.forms import COMPARISONS, Form
+from workings.tree.text.lines import Line, fail, read_lines
 
 OPPOSITE = {"<=": ">", ">": "<=", "<": ">=", ">=": "<", "missing": "present", "present": "missing"}
 
 
 class Clause(NamedTuple):
-    """One branch: its line, the parts of its `Condition`, and the statement that it leads to."""
+    """One branch: its line, its test as in a `Form`, and the statement that it leads to."""
 
     line: int
     op: str
@@ -22,7 +22,7 @@ class Clause(NamedTuple):
     child: int
 
 
-@dataclass
+@dataclass(slots=True)
 class Statement:
     """A leaf, or the branches of one split in the order written. `line` is the first of them."""
 
@@ -41,9 +41,7 @@ def parse(text: str) -> list[Statement]:
     """
     if not isinstance(text, str):
         raise DataError(f"A tree's text must be a string, not {type(text).__name__}.")
-    rows = re.split(r"\r\n|\r|\n", text.removeprefix("\ufeff"))
-    lines = [line for i, row in enumerate(rows) if (line := read_line(i + 1, row))]
-    if not lines:
+    if not (lines := read_lines(text)):
         fail(1, "there is no tree: expected 'if COLUMN OP VALUE:' or 'class = LABEL'.")
     nester = _Nester(flat=len({line.indent for line in lines}) == 1)
     for line in lines:
@@ -56,7 +54,17 @@ def parse(text: str) -> list[Statement]:
     return nester.statements
 
 
+def comparison(clauses: list[Clause]) -> Clause | None:
+    """The first branch that compares with a threshold, if the split is of that kind."""
+    for clause in clauses:
+        if clause.op in COMPARISONS:
+            return clause
+    return None
+
+
 class _Nester:
+    """Gathers lines into statements, one line at a time."""
+
     def __init__(self, flat: bool) -> None:
         self.flat = flat
         self.statements: list[Statement] = []
@@ -72,70 +80,75 @@ class _Nester:
                 line.number,
                 f"expected a class or a test, indented under line {self.awaiting.number}.",
             )
-        if line.keyword == "class":
-            self._leaf(line.number, line.label)
-        elif line.keyword == "if" and line.test:
-            self._split(line, line.test)
+        if line.form.keyword == "class":
+            self._leaf(line)
+        elif line.form.keyword == "if":
+            self._split(line)
         else:
             fail(line.number, "there is no 'if' for this line to follow.")
 
-    def _leaf(self, number: int, label: Label | None) -> None:
-        if label is not None:
-            self.statements.append(Statement(number, label=label.value, label_text=label.text))
+    def _leaf(self, line: Line) -> None:
+        """A line with a class ends its branch; after any other, a body is awaited."""
+        if line.label is None:
+            self.awaiting = line
+        else:
+            self.statements.append(Statement(line.number, None, [], *line.label))
             self.awaiting = None
 
-    def _split(self, line: Line, test: Condition) -> None:
-        self.statements.append(statement := Statement(line.number, test.column))
+    def _split(self, line: Line) -> None:
+        self.statements.append(statement := Statement(line.number, line.column, []))
         self.open.append((line.indent, statement))
-        self._branch(statement, line, test)
+        self._branch(statement, line)
 
-    def _branch(self, statement: Statement, line: Line, test: Condition) -> None:
-        statement.clauses.append(Clause(line.number, *test[1:], len(self.statements)))
-        self.awaiting = line
-        self._leaf(line.number, line.label)
+    def _branch(self, statement: Statement, line: Line) -> None:
+        form, child = line.form, len(self.statements)
+        clause = Clause(line.number, form.op, line.values, form.gaps, form.new, child)
+        statement.clauses.append(clause)
+        self._leaf(line)
 
     def _continue(self, line: Line) -> None:
         """Add a branch to a split that is already open."""
-        if line.keyword == "class":
+        keyword = line.form.keyword
+        if keyword == "class":
             fail(line.number, "this class belongs to no branch: the one before it is complete.")
         while self.open and self._is_past(line, *self.open[-1]):
             self.open.pop()
         if not self.open or self.open[-1][0] != line.indent:
             fail(line.number, "this line does not line up with an earlier, unfinished 'if'.")
-        statement, test = self.open[-1][1], line.test
-        if test is None:
+        statement = self.open[-1][1]
+        if keyword == "fallback":
             statement.label, statement.label_text = line.label or (None, "")
         elif statement.clauses[-1].op == "else":
             fail(
                 line.number,
                 f"no branch can follow the 'else' on line {statement.clauses[-1].line}.",
             )
-        elif line.keyword == "elif" and _starts_anew(statement, test):
-            self._branch(statement, line._replace(label=None), Condition("", "else"))
+        elif keyword == "elif" and _starts_anew(statement, line):
+            self._branch(statement, line._replace(form=Form("else", "else"), values=(), label=None))
             self.open.pop()
-            self._split(line, test)
-        elif test.op != "else" and test.column != statement.column:
+            self._split(line)
+        elif keyword != "else" and line.column != statement.column:
             fail(
                 line.number,
-                f"this branch tests {test.column!r}, but the one beside it on line "
+                f"this branch tests {line.column!r}, but the one beside it on line "
                 f"{statement.line} tests {statement.column!r}.",
             )
         else:
-            self._branch(statement, line, test)
+            self._branch(statement, line)
 
     def _is_past(self, line: Line, indent: int, statement: Statement) -> bool:
         if not self.flat:
             return indent > line.indent
         if len(statement.clauses) < 2:
             return False
-        ops, test = {clause.op for clause in statement.clauses}, line.test
-        if test is None:  # a note on the values that have no branch
+        ops, op = {clause.op for clause in statement.clauses}, line.form.op
+        if not op:  # a note on the values that have no branch
             return statement.label is not None or not ops <= {"in", "missing"}
-        if test.op == "else":  # it would rather finish an outer split than extend this one
+        if op == "else":  # it would rather finish an outer split than extend this one
             return _is_complete(ops) or (ops <= {"in", "missing"} and len(self.open) > 1)
-        if test.op == "missing":
-            return test.column != statement.column or bool(ops & {"missing", "else"})
-        return test.column != statement.column or _is_complete(ops)
+        if op == "missing":
+            return line.column != statement.column or bool(ops & {"missing", "else"})
+        return line.column != statement.column or _is_complete(ops)
 
 
 def _is_complete(ops: set[str]) -> bool:
@@ -144,11 +157,11 @@ def _is_complete(ops: set[str]) -> bool:
     return paired or bool(ops & {"else", "not in"}) or {"<", "in", ">"} <= ops
 
 
-def _starts_anew(statement: Statement, test: Condition) -> bool:
+def _starts_anew(statement: Statement, line: Line) -> bool:
     """Whether an ``elif`` is a further split of the remaining rows, not one more branch."""
-    first = statement.clauses[0]
-    compares = test.op in COMPARISONS or (first.op in COMPARISONS and test.op != "missing")
-    return test.column != statement.column or (compares and test.values != first.values)
+    first, op = statement.clauses[0], line.form.op
+    compares = op in COMPARISONS or (first.op in COMPARISONS and op != "missing")
+    return line.column != statement.column or (compares and line.values != first.values)
 
 
 def _check(statement: Statement) -> None:
@@ -156,31 +169,35 @@ def _check(statement: Statement) -> None:
     clauses = statement.clauses
     if len(clauses) < 2:
         fail(statement.line, f"this is the only branch on {statement.column!r}. Add the other.")
-    for what, takers in (
-        ("missing", [c for c in clauses if c.gaps or c.op == "missing"]),
-        ("new", [c for c in clauses if c.new or c.op == "not in"]),
-    ):
-        if len(takers) > 1:
-            fail(takers[1].line, f"{what} values already go to line {takers[0].line}.")
+    gaps = new = 0  # the lines that take them
+    for clause in clauses:
+        if clause.gaps or clause.op == "missing":
+            gaps = _only_taker("missing", gaps, clause.line)
+        if clause.new or clause.op == "not in":
+            new = _only_taker("new", new, clause.line)
     rest = [clause for clause in clauses if clause.op != "missing"]
-    if any(clause.op == "present" for clause in rest):
-        if len(clauses) > 2 or not {clause.op for clause in rest} <= {"present", "else"}:
+    ops = sorted([clause.op for clause in rest])
+    if "present" in ops:
+        if len(clauses) > 2 or not set(ops) <= {"present", "else"}:
             fail(clauses[-1].line, "'is not missing' goes with 'is missing' or 'else' alone.")
-        if rest[0].gaps or [clause.op for clause in clauses] == ["present", "present"]:
+        if rest[0].gaps or ops == ["present", "present"]:
             fail(clauses[-1].line, "'is not missing' needs one other branch, for the gaps.")
-    elif any(clause.op in COMPARISONS for clause in rest):
-        _check_comparisons(rest)
+    elif first := comparison(rest):
+        _check_comparisons(first, rest, ops)
     else:
         _check_levels(rest)
 
 
-def _check_comparisons(clauses: list[Clause]) -> None:
-    first = next(clause for clause in clauses if clause.op in COMPARISONS)
-    others = [clause for clause in clauses if clause is not first]
-    ops = sorted(clause.op for clause in clauses)
-    pair = len(others) == 1 and others[0].op in (OPPOSITE[first.op], "else")
+def _only_taker(what: str, earlier: int, line: int) -> int:
+    if earlier:
+        fail(line, f"{what} values already go to line {earlier}.")
+    return line
+
+
+def _check_comparisons(first: Clause, clauses: list[Clause], ops: list[str]) -> None:
+    pair = len(ops) == 2 and (OPPOSITE[first.op] in ops or "else" in ops)
     threeway = ops == ["<", ">", "in"] and not isinstance(first.values[0], date)
-    if not (pair or threeway) or any(c.values != first.values and c.op != "else" for c in others):
+    if not (pair or threeway) or any(c.values != first.values and c.op != "else" for c in clauses):
         shown = str(first.values[0]).removesuffix(".0")
         fail(
             clauses[-1].line,
@@ -197,12 +214,9 @@ def _check_levels(clauses: list[Clause]) -> None:
                 fail(
                     clause.line, f"the value {value!r} already has a branch on line {named[value]}."
                 )
-    for clause in clauses:
-        excluded = set(clause.values) if clause.op == "not in" else set(named)
-        spare = excluded - set(named)
-        if set(named) - excluded or (
-            clause.op == "not in" and bool(spare) != (clauses[-1].op == "else")
-        ):
+    for clause in (clause for clause in clauses if clause.op == "not in"):
+        excluded = set(clause.values)
+        if named.keys() - excluded or bool(excluded - named.keys()) != (clauses[-1].op == "else"):
             fail(
                 clauses[-1].line,
                 f"the branches overlap or leave some values out. Those beside line {clause.line} "

@@ -3,82 +3,26 @@
 import re
 from collections.abc import Sequence
 from datetime import date
-from typing import Any, ClassVar, Self
+from functools import reduce
+from typing import Any
 
 import numpy as np
 
 from workings.arrays import Array
-from workings.encoding import Schema, Table
-from workings.encoding.columns import conform, from_objects
+from workings.encoding import Schema
+from workings.encoding.columns import from_objects
 from workings.encoding.schema import Column, match_names
-from workings.encoding.tables import column_names, select
-from workings.errors import DataError, SettingError
-from workings.tree.base import TreeClassifier
+from workings.errors import DataError
 from workings.tree.structure import STOP, Node, Tree
-from workings.tree.text.grammar import Clause, Statement, parse
-from workings.tree.text.lines import COMPARISONS, fail
+from workings.tree.text.classifier import NOWHERE, TextTreeClassifier
+from workings.tree.text.grammar import Clause, Statement, comparison, parse
+from workings.tree.text.lines import fail
 
 MAX_CELLS = 100_000_000  # nodes × classes
-NOWHERE = -1  # in `places_`
 _NUMBERED = re.compile(r"(?:x|feature|column)[ _\[]?([0-9]{1,9})\]?", re.IGNORECASE)
-
-
-class TextTreeClassifier(TreeClassifier):
-    """A tree read by `from_text`. It knows only the columns that it tests.
-
-    Having no training rows, it counts each leaf as one row of that leaf's class.
-    """
-
-    _state: ClassVar[tuple[str, ...]] = (*TreeClassifier._state, "places_")
-
-    places_: list[int]  # where each column of the schema stands in an array
-
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """Refused: the tree is fixed by its text."""
-        raise SettingError("A tree read from text cannot be fitted; use DecisionTreeClassifier.")
-
-    def _check_state(self) -> None:
-        super()._check_state()
-        valid = [type(place) is int and place >= NOWHERE for place in self.places_]
-        if valid != [True] * len(self.schema_):
-            raise ValueError("places_ does not match the columns.")
-
-    def _encode(self, X: Any) -> Table:
-        self._require_fit()
-        positions = self._positions(X)
-        distinct = sorted(set(positions)) or [0]
-        found, tree = select(X, distinct), self.tree_
-        values = np.empty((len(found), len(positions)), order="F")
-        compared = set(tree.feature[~np.isinf(tree.threshold)].tolist())
-        for j, at in enumerate(np.searchsorted(distinct, positions).tolist()):
-            x = found.values[:, at]
-            if j in compared:
-                values[:, j] = conform(found.schema.columns[at], x, self.schema_.columns[j])
-            else:  # only asked whether it is missing, so it may be of any kind
-                values[:, j] = np.where(np.isnan(x), np.nan, 0.0)
-        self._check_values(table := Table(self.schema_, values))
-        return table
-
-    def _positions(self, X: Any) -> list[int]:
-        """Find each column by name in a frame; in an array, or if it has a number, by place."""
-        present, wanted = column_names(X), self.schema_.names
-        named = X.schema.named if isinstance(X, Table) else hasattr(X, "columns")
-        if named and (self.schema_.named or set(wanted) <= set(present)):
-            distinct = list(dict.fromkeys(wanted))
-            found = dict(zip(distinct, match_names(distinct, present), strict=True))
-            return [found[name] for name in wanted]
-        for name, place in zip(wanted, self.places_, strict=True):
-            if place == NOWHERE:
-                raise DataError(
-                    f"The tree tests {name!r}, but an array's columns have no names. Pass a data "
-                    "frame, or give from_text the names as columns=[...]."
-                )
-            if place >= len(present):
-                raise DataError(
-                    f"The tree tests {name!r}, column {place} counted from 0, but X has only "
-                    f"{len(present)} features."
-                )
-        return self.places_
+# Where the branches of a comparison stand, from low values to high.
+_ELSE_BELOW = {"<": 0, "<=": 0, "in": 1, ">": 2, ">=": 2, "else": 0}
+_ELSE_ABOVE = _ELSE_BELOW | {"else": 2}
 
 
 def from_text(text: str, columns: Sequence[str] | None = None) -> TextTreeClassifier:
@@ -136,9 +80,9 @@ def _columns(statements: list[Statement]) -> dict[tuple[str, bool], Column]:
     values: dict[tuple[str, bool], list[Any]] = {}
     splits = [(s.column, s) for s in statements if s.column is not None]
     for name, statement in splits:
-        clauses = [c for c in statement.clauses if c.op in COMPARISONS]
-        for clause in clauses or [c for c in statement.clauses if c.values]:
-            seen = values.setdefault((name, not clauses), [])
+        compared = comparison(statement.clauses)
+        for clause in [compared] if compared else [c for c in statement.clauses if c.values]:
+            seen = values.setdefault((name, not compared), [])
             seen.extend(clause.values)
             if isinstance(seen[0], date) != isinstance(seen[-1], date):
                 fail(clause.line, f"{name!r} is compared with both numbers and dates.")
@@ -158,46 +102,49 @@ class _Converter:
         self.nodes: list[Node] = []
 
     def convert(self, statements: list[Statement], labels: dict[int, int]) -> Tree:
-        self.nodes = [Node(None)] * len(statements)
-        for i, statement in reversed(list(enumerate(statements))):
-            if statement.column is None:
-                self.nodes[i] = Node(np.bincount([labels[i]], minlength=self.n_classes))
-            else:
-                self.nodes[i] = self._split(statement.column, statement.clauses, i in labels)
-        for i, label in labels.items():
-            if statements[i].clauses:  # make the class given for stray values the majority
-                self.nodes[i].counts[label] = self.nodes[i].counts.max() + 1
+        leaves = [Node(counts) for counts in np.eye(self.n_classes)]
+        self.nodes = [leaves[labels.get(i, 0)] for i in range(len(statements))]
+        splits = [
+            (i, s.column, s.clauses) for i, s in enumerate(statements) if s.column is not None
+        ]
+        for i, name, clauses in reversed(splits):
+            self.nodes[i] = self._split(name, clauses, stops=i in labels)
+        for i, _, _ in splits:
+            if i in labels:  # make the class given for stray values the majority
+                self.nodes[i].counts[labels[i]] = self.nodes[i].counts.max() + 1
         return Tree.from_nodes(self.nodes)
 
     def _split(self, name: str, clauses: list[Clause], stops: bool) -> Node:
-        missing = [clause for clause in clauses if clause.op == "missing"]
         rest = [clause for clause in clauses if clause.op != "missing"]
+        if first := comparison(rest):
+            if len(rest) == len(clauses):
+                return self._by_threshold(name, first, clauses, stops)
+            present = self._add(self._by_threshold(name, first, rest, stops=False))
+            return self._missing_or_not(
+                name, present, next(c.child for c in clauses if c not in rest)
+            )
         if rest[0].op in ("present", "else") or rest[-1].op == "present":
-            present = next((c for c in rest if c.op == "present"), rest[0])
-            absent = next(c for c in clauses if c is not present)
-            return self._missing_or_not(name, present.child, absent.child)
-        if not any(clause.op in COMPARISONS for clause in rest):
-            return self._by_level(name, clauses, stops)
-        node = self._by_threshold(name, rest, stops and not missing)
-        return self._missing_or_not(name, self._add(node), missing[0].child) if missing else node
+            present = next((c for c in rest if c.op == "present"), rest[0]).child
+            absent = next(c.child for c in clauses if c.child != present)
+            return self._missing_or_not(name, present, absent)
+        return self._by_level(name, clauses, stops or len(clauses) > 2)
 
     def _missing_or_not(self, name: str, present: int, absent: int) -> Node:
         if (name, False) in self.feature:
             return self._node((name, False), [present, absent], threshold=np.inf, gap_branch=1)
         return self._node((name, True), [present, absent], gap_branch=1, unseen_branch=0)
 
-    def _by_threshold(self, name: str, clauses: list[Clause], stops: bool) -> Node:
-        first = next(clause for clause in clauses if clause.op in COMPARISONS)
-        threshold = float(from_objects(name, [first.values[0]])[1][0])
-        places = {"<": 0, "<=": 0, "in": 1, ">": 2, ">=": 2, "else": 2 * first.op.startswith("<")}
+    def _by_threshold(self, name: str, first: Clause, clauses: list[Clause], stops: bool) -> Node:
+        if isinstance(threshold := first.values[0], date):
+            threshold = float(from_objects(name, [threshold])[1][0])
+        places = _ELSE_ABOVE if first.op[0] == "<" else _ELSE_BELOW
         clauses = sorted(clauses, key=lambda clause: places[clause.op])
         gaps, children = self._gap_branch(clauses, stops), [clause.child for clause in clauses]
-        settings = {"threshold": threshold, "strict": first.op in ("<", ">=")}
+        column, strict = (name, False), first.op in ("<", ">=")
         if len(clauses) == 3:  # below, equal and above take two tests
-            upper = self._node((name, False), children[1:], threshold=threshold)
-            children[1:] = [self._add(upper._replace(gap_branch=int(gaps == 2)))]
-            settings["strict"] = True
-        return self._node((name, False), children, gap_branch=min(gaps, 1), **settings)
+            upper = self._node(column, children[1:], threshold=threshold, gap_branch=int(gaps == 2))
+            children[1:], strict, gaps = [self._add(upper)], True, min(gaps, 1)
+        return self._node(column, children, threshold=threshold, strict=strict, gap_branch=gaps)
 
     def _by_level(self, name: str, clauses: list[Clause], stops: bool) -> Node:
         codes = self.codes[self.feature[name, True]]
@@ -210,25 +157,24 @@ class _Converter:
             (name, True),
             [clause.child for clause in clauses],
             groups=[[codes[value] for value in group] for group in listed],
-            gap_branch=self._gap_branch(clauses, stops or len(clauses) > 2),
-            unseen_branch=others[0]
-            if others
-            else self._default(clauses, stops or len(clauses) > 2),
+            gap_branch=self._gap_branch(clauses, stops),
+            unseen_branch=others[0] if others else self._default(clauses, stops),
         )
 
     def _gap_branch(self, clauses: list[Clause], stops: bool) -> int:
-        told = [b for b, c in enumerate(clauses) if c.gaps or c.op == "missing"]
-        told += [b for b, c in enumerate(clauses) if c.op in ("not in", "else")]
-        return told[0] if told else self._default(clauses, stops)
+        for b, clause in enumerate(clauses):
+            if clause.gaps or clause.op == "missing":
+                return b
+        others = [b for b, clause in enumerate(clauses) if clause.op in ("not in", "else")]
+        return others[0] if others else self._default(clauses, stops)
 
     def _default(self, clauses: list[Clause], stops: bool) -> int:
         """As in a fitted tree, what the text does not place follows the larger branch."""
-        return (
-            STOP if stops else int(np.argmax([self.nodes[c.child].counts.sum() for c in clauses]))
-        )
+        sizes = [self.nodes[clause.child].counts.sum() for clause in clauses]
+        return STOP if stops else sizes.index(max(sizes))
 
     def _node(self, column: tuple[str, bool], children: list[int], **test: Any) -> Node:
-        counts = sum(self.nodes[child].counts for child in children)
+        counts = reduce(np.add, [self.nodes[child].counts for child in children])
         return Node(counts, 0, self.feature[column], children, **test)
 
     def _add(self, node: Node) -> int:

@@ -66,7 +66,7 @@ def _quote(text: str) -> str:
 
 def read_name(written: str) -> str:
     """Take off the quotes, if there are any."""
-    if re.fullmatch(_QUOTED, written):
+    if written.startswith('"') and re.fullmatch(_QUOTED, written):
         with suppress(ValueError):  # a backslash typed by hand is just a backslash
             return str(json.loads(written, strict=False))
     if len(written) > 1 and written[0] + written[-1] in ('""', "''", "“”", "‘’"):
@@ -78,7 +78,7 @@ def read_value(written: str) -> Any:
     """A number, truth value or date if it is written as one without quotes, else text."""
     if (name := read_name(written)) != written:
         return name
-    plain = written.translate(_DASHES)
+    plain = written if written.isascii() else written.translate(_DASHES)
     with suppress(ValueError):
         if _NUMBER.fullmatch(plain):
             return int(plain) if plain.lstrip("+-").isdigit() else float(plain)

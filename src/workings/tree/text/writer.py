@@ -1,16 +1,24 @@
 """A tree as indented if-then text."""
 
-from collections.abc import Callable, Iterator
-from typing import Any
+import math
+from typing import Any, NamedTuple
 
 from workings.encoding.schema import Column
 from workings.errors import DataError
 from workings.estimator.wrappers import unwrap
 from workings.tree.base import TreeClassifier
-from workings.tree.structure import LEAF, STOP, Branch
+from workings.tree.structure import LEAF, Branch, Tree
+from workings.tree.text.phrases import also_taken, condition, show_threshold, stopped
 from workings.tree.text.words import write_label, write_level, write_name
 
 INDENT = "    "
+
+
+class _Wording(NamedTuple):
+    """A split's lines but for its threshold, so that all like comparisons can share them."""
+
+    branches: list[tuple[int, str, str]]  # from the last: position, text before and text after
+    stopped: str
 
 
 def to_text(model: Any, *, notes: bool = True) -> str:
@@ -37,75 +45,62 @@ def to_text(model: Any, *, notes: bool = True) -> str:
     if not isinstance(found.model, TreeClassifier):
         raise DataError(f"Only a tree has if-then text, not a {type(found.model).__name__}.")
     found.model._require_fit()
-    lines = list(_lines(found.model, notes))
+    lines = _lines(found.model, notes)
     if found.steps:
         steps = ", ".join(type(step).__name__ for step in found.steps)
         lines.insert(0, f"# The tests are on the columns as they leave {steps}.")
     return "\n".join(lines)
 
 
-def condition(branch: Branch, column: Column, spell: Callable[[Any], str] = str) -> str:
-    """A branch's test without the column's name, such as ``<= 2.45`` or ``in {a, b}``.
-
-    It leaves out whether the branch also takes gaps and new values. `spell` writes a level.
-    """
-    if branch.op in ("present", "missing"):
-        return "is missing" if branch.op == "missing" else "is not missing"
-    if branch.op != "in":
-        return f"{branch.op} {column.show(_printable(branch, column))}"
-    levels = [spell(column.levels[level]) for level in branch.levels]
-    if not levels:
-        return "is anything else"
-    return f"= {levels[0]}" if len(levels) == 1 else f"in {{{', '.join(levels)}}}"
-
-
-def _printable(branch: Branch, column: Column) -> float:
-    """Moments are whole microseconds, so move their threshold to one that parts them alike."""
-    if column.kind == "number":
-        return branch.threshold
-    micro = round(branch.threshold * 1e6)
-    if branch.op in ("<=", ">"):
-        return (micro - (micro / 1e6 > branch.threshold)) / 1e6
-    return (micro + (micro / 1e6 < branch.threshold)) / 1e6
-
-
-def _lines(model: TreeClassifier, notes: bool) -> Iterator[str]:
+def _lines(model: TreeClassifier, notes: bool) -> list[str]:
     tree, columns = model.tree_, model.schema_.columns
-    labels = [write_label(label) for label in model.classes_]
-    names = [write_name(column.name) for column in columns]
-    waiting: list[int | str] = [0]  # nodes to open and finished lines, the next one last
+    answers = [f"class = {write_label(label)}" for label in model.classes_]
+    features, thresholds = tree.feature.tolist(), tree.threshold.tolist()
+    strict, gaps = tree.strict.tolist(), tree.gap_branch.tolist()
+    firsts, majorities = tree.first_child.tolist(), tree.majority.tolist()
+    wordings: dict[Any, _Wording] = {}
+    lines = []
+    # A line, the node under it if any, and that node's indent. The next to be written is last.
+    waiting: list[tuple[str, int | None, str]] = [("", 0, "")]
     while waiting:
-        if isinstance(node := waiting.pop(), str):
-            yield node
+        line, node, indent = waiting.pop()
+        lines.append(line)
+        if node is None:
             continue
-        indent, j = INDENT * int(tree.depth[node]), tree.feature[node]
-        answer = f"class = {labels[tree.majority[node]]}"
-        if j == LEAF:
-            yield indent + answer
+        if (j := features[node]) == LEAF:
+            lines.append(indent + answers[majorities[node]])
             continue
-        stopped = ["missing"] * bool(tree.gap_branch[node] == STOP)
-        stopped += ["new"] * bool(tree.unseen_branch[node] == STOP and model.schema_.categorical[j])
-        if notes and stopped:
-            waiting.append(f"{indent}({' or '.join(stopped)} value: {answer})")
-        branches = tree.branches(node)
-        for branch in reversed(branches):
-            test = f"if {names[j]} {_test(branch, branches, columns[j])}:"
-            waiting += [branch.child, indent + test + (_also(branch, columns[j]) if notes else "")]
+        compares = math.isfinite(thresholds[node])
+        cut = show_threshold(thresholds[node], strict[node], columns[j]) if compares else ""
+        form = (j, strict[node], gaps[node]) if compares else node
+        if form not in wordings:
+            wordings[form] = _word(tree, node, columns[j], notes)
+        branches, strays = wordings[form]
+        if strays:
+            waiting.append((f"{indent}({strays} value: {answers[majorities[node]]})", None, ""))
+        deeper = indent + INDENT
+        for b, before, after in branches:
+            waiting.append((f"{indent}{before}{cut}{after}", firsts[node] + b, deeper))
+    return lines[1:]
 
 
-def _test(branch: Branch, siblings: list[Branch], column: Column) -> str:
-    """A branch for all other levels is written by what it excludes."""
-    if branch.op != "in" or branch.levels:
-        return condition(branch, column, write_level)
+def _word(tree: Tree, node: int, column: Column, notes: bool) -> _Wording:
+    name, branches, worded = write_name(column.name), tree.branches(node), []
+    for b, branch in enumerate(branches):
+        if math.isfinite(branch.threshold):
+            test = f"{branch.op} "
+        elif branch.op == "in" and not branch.levels:
+            test, branch = _excluding(branch, branches, column), branch._replace(takes_unseen=False)
+        else:
+            test = condition(branch, column, write_level)
+        also = also_taken(branch, column) if notes else ""
+        worded.append((b, f"if {name} {test}", f":  ({also})" if also else ":"))
+    return _Wording(worded[::-1], stopped(tree, node, column) if notes else "")
+
+
+def _excluding(branch: Branch, siblings: list[Branch], column: Column) -> str:
+    """The test of a branch for all other levels, by what it excludes."""
     if not (levels := tuple(sorted(level for other in siblings for level in other.levels))):
         return "is not missing"
-    return ("not " if levels[1:] else "!") + condition(
-        branch._replace(levels=levels), column, write_level
-    )
-
-
-def _also(branch: Branch, column: Column) -> str:
-    also = " or missing" * (branch.takes_gaps and branch.op != "missing")
-    implied = column.kind != "category" or (branch.op == "in" and not branch.levels)
-    also += " or new" * (branch.takes_unseen and not implied)
-    return f"  ({also.strip()})" if also else ""
+    test = condition(branch._replace(levels=levels), column, write_level)
+    return f"not {test}" if len(levels) > 1 else f"!{test}"
