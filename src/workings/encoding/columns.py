@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from workings.arrays import Array, Floats
-from workings.encoding.schema import EPOCH, UNSEEN, Column, Kind, Level
+from workings.encoding.schema import EPOCH, UNSEEN, Column, Kind, Level, Schema, Table
 from workings.errors import DataError, DataTypeError, PrecisionError
 
 Encoded = tuple[Column, Floats]
@@ -79,6 +79,13 @@ def from_objects(name: str, values: list[Any], category: bool = False) -> Encode
         column = Column(name)
     floats = np.fromiter(map(distinct.__getitem__, values), np.float64, len(values))
     return _moments(name, floats) if kinds == {"date"} and not category else (column, floats)
+
+
+def assemble(columns: list[Encoded], rows: int, named: bool) -> Table:
+    matrix = np.empty((rows, len(columns)), order="F")
+    for j, (_, values) in enumerate(columns):
+        matrix[:, j] = values
+    return Table(Schema(tuple(column for column, _ in columns), named), matrix)
 
 
 def drop_absent_levels(column: Column, codes: Floats) -> Encoded:

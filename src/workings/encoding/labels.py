@@ -3,10 +3,12 @@
 import warnings
 from typing import Any
 
+import narwhals.stable.v2 as nw
 import numpy as np
 
 from workings.arrays import Array, Ints
 from workings.encoding.columns import is_gap
+from workings.encoding.frames import distinct_text
 from workings.errors import DataError
 
 MAX_CLASSES = 10_000
@@ -38,7 +40,7 @@ def factorize(values: Array) -> tuple[Array, Ints]:
 
 def encode_labels(y: Any) -> tuple[Array, Ints]:
     """The sorted classes, and each row's position among them as int32."""
-    classes, codes = factorize(label_array(y))
+    classes, codes = _from_text_series(y) or factorize(label_array(y))
     if classes.dtype.kind == "f":
         if np.isnan(classes).any():
             raise _no_label(int(np.flatnonzero(np.isnan(classes[codes]))[0]))
@@ -60,6 +62,17 @@ def class_positions(labels: Array, classes: Array) -> Ints:
     distinct, codes = factorize(labels)
     known = {label: position for position, label in enumerate(classes.tolist())}
     return np.array([known.get(label, -1) for label in distinct.tolist()], np.int64)[codes]
+
+
+def _from_text_series(y: Any) -> tuple[Array, Ints] | None:
+    """Factorize a frame's text column without making a Python string of every row."""
+    if isinstance(y, np.ndarray | list) or not nw.dependencies.is_into_series(y):
+        return None
+    distinct, codes = distinct_text(nw.from_native(y, series_only=True)) or (None, None)
+    if distinct is None or distinct.null_count():  # the message for a gap needs its row
+        return None
+    classes, positions = factorize(label_array(distinct.to_native()))
+    return classes, positions[codes]
 
 
 def _from_typed(labels: Array) -> tuple[Array, Ints]:

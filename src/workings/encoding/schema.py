@@ -19,7 +19,7 @@ Level = str | bool | int | float
 UNSEEN = -1.0
 EPOCH = datetime(1970, 1, 1)
 MAX_ONE_HOT_CELLS = 1_000_000_000
-_SCAN_CELLS = 1 << 19  # a block whose mask stays in the cache
+_BLOCK_CELLS = 1 << 19  # a block that stays in the cache
 
 
 class Column(NamedTuple):
@@ -95,12 +95,19 @@ class Schema:
                 f"Column {widest.name!r} has {len(widest.levels):,} levels; one-hot encoding "
                 f"would pass the limit of {MAX_ONE_HOT_CELLS:,} cells. Leave it out or use a tree."
             )
-        starts = np.cumsum(widths) - widths
+        starts, ordered = np.cumsum(widths) - widths, ~self.categorical
         wide = np.zeros((len(values), widths.sum()))
-        wide[:, starts[~self.categorical]] = values[:, ~self.categorical]
-        codes = values[:, self.categorical]
-        rows, columns = np.nonzero(codes >= 0)
-        wide[rows, starts[self.categorical][columns] + codes[rows, columns].astype(np.intp)] = 1.0
+
+        def fill(span: tuple[int, int]) -> None:
+            block, part = wide[slice(*span)], values[slice(*span)]
+            block[:, starts[ordered]] = part[:, ordered]
+            codes = part[:, self.categorical]
+            cells = (
+                codes + starts[self.categorical] + np.arange(len(block))[:, None] * block.shape[1]
+            )
+            block.reshape(-1)[cells[codes >= 0].astype(np.intp)] = 1.0
+
+        threads.run(fill, threads.spans(len(wide), max(1, _BLOCK_CELLS // max(1, wide.shape[1]))))
         return wide
 
     def select(self, columns: Sequence[int]) -> "Schema":
@@ -154,10 +161,10 @@ class Table:
 
 
 def _all_finite(values: Floats) -> bool:
-    if values.size <= _SCAN_CELLS:
+    if values.size <= _BLOCK_CELLS:
         return bool(np.isfinite(values).all())
     lines = values.T if values.flags.f_contiguous else values
-    blocks = threads.spans(len(lines), max(1, _SCAN_CELLS // lines.shape[1]))
+    blocks = threads.spans(len(lines), max(1, _BLOCK_CELLS // lines.shape[1]))
     return all(threads.run(lambda span: np.isfinite(lines[slice(*span)]).all(), blocks))
 
 
