@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 import workings as wk
 from tests.neighbors import brute
-from workings.neighbors import search
+from workings.neighbors.search import index
 
 T = 1_700_000_000
 KINDS = {
@@ -55,7 +55,7 @@ def assert_brute_force(model, X, queries, k):
 def test_each_method_equals_brute_force(method, metric, seed, kind):
     rng = np.random.default_rng(seed)
     rows, width = int(rng.choice([1, 7, 70, 700])), int(rng.choice([1, 2, 3, 9, 33, 140]))
-    k = int(min(rows, rng.choice([1, 5, 8, 9, 40])))
+    k = int(min(rows, rng.choice([1, 5, 8, 9, 40, 64, 65, 300, 700])))
     table = KINDS[kind](rng, (rows + 10, width))
     X, queries = table[:rows], table[-13:]
     model = fitted(X, method, n_neighbors=k, metric=metric)
@@ -75,6 +75,9 @@ def test_each_method_equals_brute_force(method, metric, seed, kind):
         ("clusters", (4000, 200), 5, {"projected", "bounded", "scan"}),
         ("normal", (4000, 300), 5, {"bounded"}),
         ("tenths", (2000, 4), 300, {"scan"}),
+        ("normal", (30_000, 3), 300, {"tree"}),
+        ("normal", (3000, 20), 100, {"bounded"}),
+        ("normal", (9000, 12), 2, {"bounded"}),
         ("tenths", (500, 4), 500, {"scan"}),
     ],
 )
@@ -93,7 +96,7 @@ def test_the_chosen_method_equals_brute_force(kind, shape, k, methods):
 
 @pytest.mark.parametrize("method", ["scan", "tree", "bounded", "projected"])
 def test_cosine_equals_scipy(method, monkeypatch):
-    monkeypatch.setattr(search, "_AXES", 4)
+    monkeypatch.setattr(index, "_AXES", 4)
     X = np.random.default_rng(1).normal(size=(400, 9))
     distances, rows = fitted(X[20:], method, metric="cosine").kneighbors(X[:20])
     every = cdist(X[:20], X[20:], "cosine")

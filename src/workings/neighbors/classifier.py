@@ -1,40 +1,27 @@
 """Nearest neighbours as an estimator."""
 
-from collections import defaultdict
 from collections.abc import Sequence
-from copy import copy
 from functools import cached_property
-from itertools import pairwise
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from workings import threads
-from workings.arrays import Array, Floats, Ints
+from workings.arrays import Floats, Ints
 from workings.encoding import Table, Training, encode
 from workings.encoding.training import ClassWeight
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
 from workings.estimator.base import Classifier
-from workings.estimator.sweep import Answer, Report, Sweep
+from workings.estimator.sweep import Report, Sweep
+from workings.neighbors.ballots import Ballot, collect_ballots
 from workings.neighbors.electorate import Electorate
-from workings.neighbors.found import Found
 from workings.neighbors.metrics import MATCHING, METRICS, Space, extremes, resolve
-from workings.neighbors.votes import Rule, Voters, count_votes
+from workings.neighbors.search.found import Found
+from workings.neighbors.sweep import sweep_cells
+from workings.neighbors.votes import Rule, Voters
 from workings.pairwise import copy_rows
 
 _GAPS = 'Use metric="gower", which takes gaps, or fill them (workings.Standardizer does).'
-
-
-class Ballot(NamedTuple):
-    """The vote on one query: an entry for each voter, nearest first, and the class scores."""
-
-    rows: Ints  # positions in the table that was given to `fit`
-    labels: Array
-    distances: Floats
-    shares: Floats  # 1, or less for a row that shares the last place
-    votes: Floats  # share × sample weight × class weight, over the distance if that counts
-    scores: Floats  # the sum of the votes for each of `classes_`
 
 
 class KNeighborsClassifier(Classifier):
@@ -120,26 +107,8 @@ class KNeighborsClassifier(Classifier):
 
     def ballots(self, X: Any) -> list[Ballot]:
         """For each row, who voted, from how far and with what weight."""
-        table, rule = self._encode(X), self._rule()._replace(raw=True)
-        ballots: dict[int, Ballot] = {}
-
-        def take(at: Ints, found: Found) -> None:
-            shares = np.zeros(len(found.rows))
-            scores = count_votes(found, self._electorate.voters, rule, shares)
-            for q, (start, stop) in enumerate(pairwise(found.starts)):
-                voted = start + np.flatnonzero(shares[start:stop])
-                rows, distances = found.rows[voted], found.keys[voted]
-                votes = shares[voted] * self.class_weight_[self.labels_[rows]]
-                if self.sample_weight_ is not None:
-                    votes *= self.sample_weight_[rows]
-                if rule.by_distance and distances[0] > 0:
-                    with np.errstate(over="ignore"):
-                        votes /= distances
-                voters = self.rows_[rows], self.classes_[self.labels_[rows]]
-                ballots[int(at[q])] = Ballot(*voters, distances, shares[voted], votes, scores[q])
-
-        self._electorate.canvass(table.values, rule, take, by_row=True)
-        return [ballots[q] for q in range(len(table))]
+        queries = self._encode(X).values
+        return collect_ballots(self._electorate, queries, self._rule(), self.rows_, self.classes_)
 
     def kneighbors(
         self, X: Any = None, n_neighbors: int | str | None = None, return_distance: bool = True
@@ -260,36 +229,7 @@ class KNeighborsClassifier(Classifier):
 
     @classmethod
     def _sweep(cls, cells: Sequence[Self], sweep: Sweep, report: Report) -> None:
-        """One search for each fold serves every k, vote weighting and class weighting."""
-        weightings = {repr(cell.class_weight): cell.class_weight for cell in cells}
-        refusals: list[SettingError] = []
-
-        def run_fold(number: int) -> None:
-            fold = sweep.folds[number]
-            data = {key: sweep.training(fold, weights) for key, weights in weightings.items()}
-            # A class weight of zero drops rows, and so needs a search of its own.
-            groups = defaultdict(list)
-            for position, cell in enumerate(cells):
-                groups[tuple(data[repr(cell.class_weight)].classes.tolist())].append(position)
-            for group in groups.values():
-                first = cells[group[0]]
-                model, rules = copy(first)._fit_prepared(data[repr(first.class_weight)]), {}
-                for position in group:
-                    factors = data[repr(cells[position].class_weight)].class_weight
-                    try:
-                        rules[position] = model._rule(cells[position])._replace(
-                            class_weight=factors
-                        )
-                    except SettingError as refusal:
-                        refusals.append(refusal)
-                if rules:
-                    scores = model._vote(model._encode(sweep.table[fold.query]), [*rules.values()])
-                    for position, answer in zip(rules, scores, strict=True):
-                        report(Answer(position, number, model.classes_, answer))
-
-        threads.run(run_fold, range(len(sweep.folds)))
-        if refusals:
-            raise refusals[0]
+        sweep_cells(cells, sweep, report)
 
 
 def _is_all(n_neighbors: Any) -> bool:

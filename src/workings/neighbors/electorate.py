@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from workings.arrays import Floats, Ints
-from workings.neighbors.found import Found
 from workings.neighbors.metrics import Space
 from workings.neighbors.repeats import Crowds, find_crowds
-from workings.neighbors.search import Index
+from workings.neighbors.search.found import Found
+from workings.neighbors.search.index import Index
 from workings.neighbors.votes import Rule, Voters, by_weight, count_votes
 
 

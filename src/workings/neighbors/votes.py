@@ -10,7 +10,7 @@ import numpy as np
 
 from workings.arrays import Floats, Ints
 from workings.jit import inline, lean_kernel
-from workings.neighbors.found import Found
+from workings.neighbors.search.found import Found
 
 
 class Voters(NamedTuple):

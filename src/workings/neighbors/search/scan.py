@@ -1,11 +1,10 @@
 """Brute force: measure every row, then pick the nearest. It serves every metric."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from workings import pairwise, threads
+from workings import pairwise
 from workings.arrays import Bools, Floats
 from workings.jit import inline, lean_kernel
 from workings.lanes import (
@@ -21,19 +20,20 @@ from workings.lanes import (
     store,
     tally,
 )
-from workings.neighbors.found import SLACK, Collect, Found, close, forget, offer, reach
 from workings.neighbors.metrics import Space
+from workings.neighbors.search.found import Collect, Found, close, forget, offer, reach
 
 
 class Scan:
+    """The rows, laid out so that a query meets a vector of them at once."""
+
     def __init__(self, space: Space, points: Floats) -> None:
         self.space, self.panels = space, pairwise.panels(points)
         self.block = max(8, 2**16 // len(points) // 4 * 4)
         self.gappy: Any = space.scales is not None and np.isnan(points).any(axis=0)
 
-    def keys(self, queries: Floats) -> Floats:
-        """The key of every row for each query, followed by a few spare columns."""
-        others = self.panels.values
+    def begin(self, queries: Floats, k: int) -> tuple[int, Collect]:
+        queries, others = queries[: self.block], self.panels.values
         keys = aligned((len(queries), len(others) * DOUBLES))
         if self.space.scales is None:
             pairwise.fill_sums(queries, others, self.space.term, keys)
@@ -41,45 +41,24 @@ class Scan:
             gappy = self.gappy | np.isnan(queries).any(axis=0)
             _fill_mismatches(queries, others, self.space.scales, gappy, keys)
         keys[:, self.panels.rows :] = np.nan
-        return keys
-
-    def begin(self, queries: Floats) -> Collect:
-        keys = self.keys(queries)
-        return lambda first, found, best, k: _pick(keys[first:], found, best, k)
-
-    def gather_many(self, queries: Floats, k: int) -> Iterator[Found]:
-        """Like `gather`, for so large a k that NumPy's vector sort beats the collector."""
-        for start, stop in threads.spans(len(queries), self.block):
-            threads.checkpoint()
-            keys = self.keys(queries[start:stop])[:, : self.panels.rows]
-            if 2 * k < keys.shape[1]:
-                with np.errstate(over="ignore"):
-                    limits = np.partition(keys, k - 1)[:, k - 1 : k] * SLACK + pairwise.TINY
-                width = np.count_nonzero(keys <= limits, axis=1).max()
-                near = np.argpartition(keys, width - 1)[:, :width]
-                rows = np.take_along_axis(near, np.take_along_axis(keys, near, 1).argsort(), 1)
-            else:
-                rows = keys.argsort()
-            starts = np.arange(len(keys) + 1) * rows.shape[1]
-            yield Found(starts, rows.ravel(), np.take_along_axis(keys, rows, 1).ravel())
+        return len(queries), lambda first, found, best: _pick(keys[first:], found, best, k)
 
 
 class Direct:
     """A scan with the sides swapped: for a few queries, it is they that are worth laying out."""
 
-    block = DOUBLES
-
     def __init__(self, space: Space, points: Floats) -> None:
         self.term, self.points = space.term, points
 
-    def begin(self, queries: Floats) -> Collect:
+    def begin(self, queries: Floats, k: int) -> tuple[int, Collect]:
+        queries = queries[: 2 * DOUBLES]
         keys = np.full((len(queries), -(-len(self.points) // DOUBLES) * DOUBLES), np.nan)
 
         def take(rows: slice, sums: Floats) -> None:
             keys[:, rows] = sums[:, : len(queries)].T
 
         pairwise.pair_sums(self.points, pairwise.panels(queries), self.term, take)
-        return lambda first, found, best, k: _pick(keys[first:], found, best, k)
+        return len(queries), lambda first, found, best: _pick(keys[first:], found, best, k)
 
 
 @lean_kernel
@@ -87,7 +66,7 @@ def _pick(measured: Floats, found: Found, best: Floats, k: int) -> int:
     """Offer the collector each row within its reach, passing over a vector of others at once."""
     starts, rows, keys = found
     for q in range(len(measured)):
-        forget(best)
+        forget(best, k)
         end, limit = starts[q], np.inf
         for block in range(measured.shape[1] // DOUBLES):
             hits = at_most(load(measured, (q, block * DOUBLES)), splat(limit))
@@ -97,10 +76,10 @@ def _pick(measured: Floats, found: Found, best: Floats, k: int) -> int:
                 while hits:
                     row = block * DOUBLES + first_lane(hits)
                     rows[end], keys[end] = row, measured[q, row]
-                    offer(best, measured[q, row])
+                    offer(best, k, measured[q, row])
                     end, hits = end + 1, hits & (hits - 1)
                 limit = reach(best, k)
-        close(starts, rows, keys, q, end, limit)
+        close(found, q, end, best, k)
     return len(measured)
 
 

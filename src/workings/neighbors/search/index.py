@@ -1,26 +1,25 @@
 """Choose a search method from the shape of the data. The choice never changes the answer."""
 
 import threading
-from collections.abc import Callable, Iterator
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from workings import pairwise, threads
 from workings.arrays import Floats, Ints
-from workings.neighbors.bounded import Bounded
-from workings.neighbors.found import Collect, Found, gather, put_in_order
-from workings.neighbors.kdtree import KdTree
 from workings.neighbors.metrics import Space
-from workings.neighbors.scan import Direct, Scan
-from workings.neighbors.sketch import Sketcher
+from workings.neighbors.search.bounded import Bounded
+from workings.neighbors.search.found import Collect, Found, gather
+from workings.neighbors.search.kdtree import KdTree
+from workings.neighbors.search.ordering import put_in_order
+from workings.neighbors.search.scan import Direct, Scan
+from workings.neighbors.search.sketch import Sketcher
 
-# From this k on, sorting beats the collector.
-_MANY = 256
 _AXES = 63
 # A bounded search gives way to the next method once it measures more than this share of the rows.
-_GIVE_UP = {"projected": 0.15, "bounded": 0.15}
+_GIVE_UP = 0.15
 
 
 class Index:
@@ -52,7 +51,7 @@ class Index:
             at = np.arange(*span) if order is None else order[slice(*span)]
             chosen = values[slice(*span)] if order is None else values.take(at, axis=0)
             queries = self.space.embed(chosen, query=True)
-            for found in self._gather(names, queries, k):
+            for found in gather(partial(self._begin, names), queries, k):
                 self._to_distances(found, queries)
                 put_in_order(found, self.space.rounding, by_row)
                 count = len(found.starts) - 1
@@ -60,7 +59,8 @@ class Index:
                 at, queries = at[count:], queries[count:]
 
         # Enough tasks to share out evenly, each worth its overhead, and none large in memory.
-        least = max(24, 2**21 // self.points.size * 12)
+        share = -(-len(values) // (6 * threads.count())) * 6
+        least = max(24, min(share, 96), 2**21 // self.points.size * 12)
         most = max(1, min(4096, 2**17 // k, 2**19 // self.points.shape[1]))
         size = min(most, max(least, len(values) // (96 * threads.count()) * 12))
         threads.run(run, threads.spans(len(values), size))
@@ -68,13 +68,13 @@ class Index:
     def plan(self, k: int) -> list[str]:
         """The methods to try, the quickest first."""
         rows, width = self.points.shape
-        if self.space.scales is not None or k >= _MANY or rows * (width + 4) < 2**15:
+        if self.space.scales is not None or rows * (width + 4) < 2**15:
             return ["scan"]
         if self.asked <= 16 and width >= 16:
             return ["direct"]
-        if width < 20 and rows >= 120 * 2**width:
+        if width < 20 and rows >= 120 * 2**width and rows >= 8 * k:
             return ["tree"]
-        if self.space.term != pairwise.SQUARES or rows < 100 * k or width > 2**15:
+        if self.space.term != pairwise.SQUARES or rows < 12 * k or width > 2**15:
             return ["scan"]
         # Projecting the rows costs about as much as a few hundred queries.
         worth_it = width >= 3 * _AXES and rows >= 4000 and self.asked >= 300
@@ -99,10 +99,10 @@ class Index:
                 self.built[name] = makers[name]()
             return self.built[name]
 
-    def _gather(self, names: list[str], queries: Floats, k: int) -> Iterator[Found]:
-        if k >= _MANY:
-            return self.method("scan").gather_many(queries, k)
-        return gather(_Ladder(self, names), queries, k)
+    def _begin(self, names: list[str], queries: Floats, k: int) -> tuple[int, Collect]:
+        """Use each method until its bounds prove too loose, as they do on noise or far clusters."""
+        good = (name for name in names[:-1] if self.method(name).share_measured <= _GIVE_UP)
+        return self.method(next(good, names[-1])).begin(queries, k)
 
     def _to_distances(self, found: Found, queries: Floats) -> None:
         """Turn the keys into distances."""
@@ -129,23 +129,3 @@ def _route(values: Floats) -> Ints:
             places = ((column - low) * (bins / (high - low))).clip(0, bins - 1)
             cells = cells * np.uint16(bins) + places.astype(np.uint16)
     return np.argsort(cells, kind="stable")
-
-
-class _Ladder:
-    """Uses each method until its bounds prove too loose, as they do on noise or far clusters."""
-
-    def __init__(self, index: Index, names: list[str]) -> None:
-        self.index, self.names = index, names
-
-    @property
-    def block(self) -> int:
-        return self._current().block
-
-    def begin(self, queries: Floats) -> Collect:
-        return self._current().begin(queries)
-
-    def _current(self) -> Any:
-        for name in self.names[:-1]:
-            if (method := self.index.method(name)).share_measured <= _GIVE_UP[name]:
-                return method
-        return self.index.method(self.names[-1])

@@ -26,7 +26,7 @@ _LONGEST = 1e30
 
 
 class Sketches(NamedTuple):
-    short: Array
+    short: Array  # without axes, the same as `centred`
     squares: Floats  # the lowered squared lengths; -inf for a point too far out to bound
     centred: Array  # the whole points, followed by zeros up to a whole number of vectors
 
@@ -35,7 +35,7 @@ class Sketcher:
     """Fixes the centre, the scale and, if `axes` is not 0, that many principal axes."""
 
     def __init__(self, points: Floats, axes: int) -> None:
-        few = points[:: -(-len(points) // 63)]
+        few = points[:: max(-(-len(points) // 63), min(16, len(points) // 5), 1)]
         self.centre = np.sort(few, axis=0)[len(few) // 2]
         with np.errstate(over="ignore"):
             sizes = np.sort(np.abs(few - self.centre).max(axis=1))
@@ -51,7 +51,7 @@ class Sketcher:
         centred, squares = self._centred(points)
         lowered = squares * (1 - self.margin)
         if self.axes is None:
-            return Sketches(centred[:, : self.width], lowered, centred)
+            return Sketches(centred, lowered, centred)
         short = np.empty((len(points), self.width), np.float32)
         with threads.serial_blas:
             along = np.matmul(centred, self.axes, out=short[:, :-1])

@@ -12,7 +12,7 @@ from workings import threads
 from workings.arrays import Floats, Ints
 from workings.jit import inline, lean_kernel
 from workings.lanes import DOUBLES, at_most, first_lane, load, splat, spread, store
-from workings.neighbors.found import Collect, Found, close, forget, offer, reach
+from workings.neighbors.search.found import Collect, Found, close, forget, offer, reach
 from workings.pairwise import LARGEST, SQUARES, add_term
 
 # Rows in a leaf.
@@ -58,9 +58,10 @@ class KdTree:
         threads.run(lambda root: _wrap(points, tree, grow(root, _MOST)), top[is_open])
         _wrap(points, tree, top[~is_open])
 
-    def begin(self, queries: Floats) -> Collect:
+    def begin(self, queries: Floats, k: int) -> tuple[int, Collect]:
+        queries = queries[: self.block]
         scratch = np.empty(_DEEPEST, np.int64), np.empty(_DEEPEST + DOUBLES)
-        return lambda first, found, best, k: _search(
+        return len(queries), lambda first, found, best: _search(
             self.tree, self.term, queries[first:], found, best, k, *scratch
         )
 
@@ -168,7 +169,7 @@ def _search(
     nodes, edges, boxes, order, columns = tree
     starts, rows, keys = found
     for q in range(len(queries)):
-        forget(best)
+        forget(best, k)
         end, limit, depth = starts[q], np.inf, 1
         waiting[0], bounds[0] = 0, 0.0
         while depth:
@@ -203,8 +204,8 @@ def _search(
                     lane = first_lane(hits)
                     key = bounds[np.uint64(_DEEPEST + lane)]
                     rows[np.uint64(end)], keys[np.uint64(end)] = order[np.uint64(place + lane)], key
-                    offer(best, key)
+                    offer(best, k, key)
                     end, hits = end + 1, hits & (hits - 1)
                 place, limit = place + DOUBLES, reach(best, k)
-        close(starts, rows, keys, q, end, limit)
+        close(found, q, end, best, k)
     return len(queries)

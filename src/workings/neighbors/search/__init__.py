@@ -1,0 +1,1 @@
+"""Find the nearest rows: `index` picks a method, and each offers rows to `found`."""
