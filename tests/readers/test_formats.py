@@ -14,8 +14,8 @@ import scipy.io
 import scipy.sparse
 
 from workings import DataError, SettingError, read_table
-from workings.readers import workbook
 from workings.readers.dataset import read_dataset
+from workings.readers.formats import workbook
 
 
 def book(path, **sheets):

@@ -9,9 +9,12 @@ import pytest
 
 from tests.readers.test_fuzz import CELLS, nonsense
 from workings import WorkingsError
-from workings.readers import columns, dates, scanning, workbook
+from workings.readers.columns import converter as columns
+from workings.readers.columns import dates
 from workings.readers.dataset import read_dataset
-from workings.readers.dialect import Dialect
+from workings.readers.formats import workbook
+from workings.readers.text import scanning
+from workings.readers.text.dialect import Dialect
 
 
 def test_scans_of_bytes(monkeypatch):

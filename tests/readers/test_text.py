@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from workings import DataError, SettingError, read_table
-from workings.readers import delimited, opened
+from workings.readers import opened
+from workings.readers.text import delimited
 
 HEADER = ["town", "width", "count", "kind"]
 ROWS = [

@@ -7,14 +7,15 @@ import numpy as np
 import polars as pl
 
 from workings.arrays import Array, Ints
-from workings.encoding.schema import Column, match_names
+from workings.encoding.schema import Column
 from workings.errors import DataError, SettingError
 from workings.files import PathLike
-from workings.readers.columns import Converter, resolve
-from workings.readers.formats import open_source
+from workings.readers.columns.converter import Converter
+from workings.readers.formats.detection import open_source
 from workings.readers.labels import as_labels, label_column, read_labels
-from workings.readers.layout import Layout, find_name
-from workings.readers.opened import Block, Opened, Request, plain_name
+from workings.readers.layout import Layout
+from workings.readers.names import find_name, named, plain_name, resolve
+from workings.readers.opened import Block, Opened, Request
 from workings.readers.options import ReadOptions
 from workings.readers.source import locate
 from workings.readers.table import convert, gather, is_empty
@@ -115,7 +116,7 @@ def _for_training(
         )
     name = None
     if labelled:
-        name = _named(target or opened.target or kept.columns[-1], block.frame.columns)
+        name = named(target or opened.target or kept.columns[-1], block.frame.columns)
         if name in absent:
             raise SettingError(f"The target {name!r} is {'empty' if name in empty else 'dropped'}.")
         why = "" if target or opened.target else ", the last column (--target overrides)"
@@ -140,7 +141,7 @@ def _for_model(
     if labelled is False:
         name = None
     elif target is not None:
-        name = _named(target, block.frame.columns)
+        name = named(target, block.frame.columns)
     elif name is None and layout.target not in layout.columns and spare:
         # The model does not know its target's name, or had its labels from another file.
         last = block.frame.columns[-1]
@@ -178,10 +179,6 @@ def in_model_terms(frame: pl.DataFrame, features: dict[str, Column]) -> pl.DataF
     return pl.DataFrame(
         [frame[name].alias(plain_name(column.name)) for name, column in features.items()]
     )
-
-
-def _named(name: str, present: list[str]) -> str:
-    return present[match_names([name], present)[0]]
 
 
 def _labelled_rows(

@@ -6,12 +6,13 @@ from dataclasses import replace
 
 import polars as pl
 
-from workings.encoding.schema import Column, match_names
+from workings.encoding.schema import Column
 from workings.errors import DataError
 from workings.files import PathLike
-from workings.readers.columns import Converter, as_text
-from workings.readers.formats import open_source
+from workings.readers.columns.converter import Converter, as_text
+from workings.readers.formats.detection import open_source
 from workings.readers.layout import Layout
+from workings.readers.names import named
 from workings.readers.opened import Block, Opened, Request
 from workings.readers.options import ReadOptions
 from workings.readers.source import Source, locate, on_disk
@@ -79,6 +80,6 @@ def _one_column(block: Block, opened: Opened, column: str | None, request: Reque
         frame, lines = row.to_frame(), lines.repeat(len(row))
     if column is None and frame.width > 1:
         raise DataError(f"It has {frame.width:,} columns. Name the one of labels with --target.")
-    name = frame.columns[match_names([column], frame.columns)[0] if column else 0]
+    name = named(column, frame.columns) if column else frame.columns[0]
     known = {name: label_column(name, request.layout)} if request.layout else {}
     return Converter(opened, request, known, name).convert(Block(frame[[name]], lines))[name]

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from workings.encoding.schema import Column, Level, match_names
 from workings.errors import DataError
+from workings.readers.names import find_name
 from workings.readers.options import Case, DateOrder, Mark
 
 
@@ -49,11 +50,3 @@ class Layout:
         unlabelled = [name for name in self.columns if name != self.target]
         choices = (self.columns, unlabelled, wanted, [*wanted, self.target or ""])
         return next((c for c in choices if len(c) == width and set(wanted) <= set(c)), ())
-
-
-def find_name(name: str, present: list[str]) -> str | None:
-    """The column that a name means, whatever its letter case; None if there is none."""
-    try:
-        return present[match_names([name], present)[0]]
-    except DataError:
-        return None

@@ -79,15 +79,6 @@ class Opened:
     target: str | None = None
 
 
-def plain_name(name: str) -> str:
-    """polars takes "*" and "^...$" for patterns. With a space after it, a name still matches."""
-    return f"{name} " if name == "*" or (name.startswith("^") and name.endswith("$")) else name
-
-
-def numbered(width: int) -> list[str]:
-    return [f"x{j}" for j in range(width)]
-
-
 def in_sequence(frames: Iterable[pl.DataFrame]) -> Iterator[Block]:
     """Blocks for a format in which every row is a row of data."""
     start = 1

@@ -6,10 +6,11 @@ from typing import NamedTuple
 import polars as pl
 
 from workings.files import PathLike
-from workings.readers.columns import Converter, as_text, resolve
+from workings.readers.columns.converter import Converter, as_text
 from workings.readers.dataset import in_model_terms, match_columns
-from workings.readers.formats import open_source
+from workings.readers.formats.detection import open_source
 from workings.readers.layout import Layout
+from workings.readers.names import resolve
 from workings.readers.opened import Block, Request
 from workings.readers.source import locate
 from workings.readers.table import filled_blocks, without_nameless_blanks

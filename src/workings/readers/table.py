@@ -8,9 +8,10 @@ import polars as pl
 
 from workings.errors import DataError
 from workings.files import PathLike
-from workings.readers.body import is_blank, join
-from workings.readers.columns import Converter, resolve
-from workings.readers.formats import open_source
+from workings.readers.columns.converter import Converter
+from workings.readers.formats.detection import open_source
+from workings.readers.grid.body import is_blank, join
+from workings.readers.names import resolve
 from workings.readers.opened import Block, Opened, Request
 from workings.readers.options import ReadOptions
 from workings.readers.source import locate

@@ -10,7 +10,8 @@ import polars as pl
 
 from workings.arrays import Array, stored_shape
 from workings.errors import DataError
-from workings.readers.opened import Opened, Request, block_rows, in_sequence, numbered, parsing
+from workings.readers.names import numbered
+from workings.readers.opened import Opened, Request, block_rows, in_sequence, parsing
 from workings.readers.source import Source, choose_part
 
 MAX_ARRAY_BYTES = 4 << 30

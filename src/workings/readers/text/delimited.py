@@ -8,14 +8,14 @@ from typing import IO
 
 from workings.encoding.schema import fold_name
 from workings.errors import DataError
-from workings.readers.body import tidy
-from workings.readers.dialect import MAX_LINE, Dialect, find_dialect
-from workings.readers.heading import HEAD_ROWS, Heading, Row, enough_rows, find_heading
+from workings.readers.grid.body import tidy
+from workings.readers.grid.heading import HEAD_ROWS, Heading, Row, enough_rows, find_heading
 from workings.readers.opened import Opened, Request
 from workings.readers.options import Mark
-from workings.readers.scanning import count, newlines
 from workings.readers.spelling import GAPS, proven_mark
-from workings.readers.splitting import Numeric, Splitter
+from workings.readers.text.dialect import MAX_LINE, Dialect, find_dialect
+from workings.readers.text.scanning import count, newlines
+from workings.readers.text.splitting import Numeric, Splitter
 
 _WHOLE = re.compile("-?(?:0|[1-9][0-9]{0,14})")
 BLOCK_BYTES = 1 << 22

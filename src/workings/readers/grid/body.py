@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from workings.errors import DataError
-from workings.readers.heading import Heading
+from workings.readers.grid.heading import Heading
 from workings.readers.opened import Block, Request
 from workings.readers.spelling import is_word
 

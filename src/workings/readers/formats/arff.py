@@ -10,7 +10,7 @@ import arff
 import polars as pl
 
 from workings.errors import DataError
-from workings.readers.dates import plainest
+from workings.readers.columns.dates import plainest
 from workings.readers.opened import Opened, Request, block_rows, in_sequence, parsing
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""

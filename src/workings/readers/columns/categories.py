@@ -9,9 +9,9 @@ import polars as pl
 
 from workings.encoding.schema import Level
 from workings.errors import DataError
-from workings.readers.numbers import MANY
+from workings.readers.columns.conventions import TextColumn
+from workings.readers.columns.numbers import MANY
 from workings.readers.opened import Request
-from workings.readers.ordered import TextColumn
 
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\u200b\ufeff\u00ad]")
 # NA may be North America, so these are gaps only where a model does not know them as levels.

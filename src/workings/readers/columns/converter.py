@@ -8,22 +8,16 @@ import numpy as np
 import polars as pl
 
 from workings.arrays import Ints
-from workings.encoding.schema import Column, match_names
+from workings.encoding.schema import Column
 from workings.errors import DataError, SettingError
-from workings.readers import categories, dates, numbers
-from workings.readers.layout import find_name
+from workings.readers.columns import categories, dates, numbers
+from workings.readers.columns.conventions import Conventions, TextColumn, Undecided, may_be_ordered
+from workings.readers.names import resolve
 from workings.readers.opened import Block, Opened, Request
-from workings.readers.ordered import Conventions, TextColumn, Undecided, may_be_ordered
 from workings.readers.spelling import ERRORS
 
 _PADDING = " \t\r\n\0\u00a0\u202f\u2009\u3000\u200b\ufeff"
 _MOST_POOLED = 2000  # distinct values; beyond this the work outweighs the cost of the calls
-
-
-def resolve(given: tuple[str, ...], present: list[str]) -> list[str]:
-    """The columns that a flag names, where one name may be several joined by commas."""
-    names = [n for name in given for n in ([name] if find_name(name, present) else name.split(","))]
-    return [present[match_names([name], present)[0]] for name in names]
 
 
 class Converter:

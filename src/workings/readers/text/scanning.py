@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from workings.arrays import Array
-from workings.readers.dialect import Dialect
+from workings.readers.text.dialect import Dialect
 
 _SCAN_BYTES = 1 << 17  # small enough for the temporaries to stay in the cache
 _TAB, _NEWLINE, _RETURN, _SPACE, _ZERO = b"\t\n\r 0"

@@ -13,13 +13,13 @@ import numpy as np
 import polars as pl
 
 from workings.arrays import Ints
-from workings.readers.body import Cut, blank_rows, without_blanks
-from workings.readers.dialect import Dialect
-from workings.readers.heading import Heading
-from workings.readers.numbers import plain_numbers, zero_padded
+from workings.readers.columns.numbers import plain_numbers, zero_padded
+from workings.readers.grid.body import Cut, blank_rows, without_blanks
+from workings.readers.grid.heading import Heading
 from workings.readers.opened import Block, Request
 from workings.readers.options import Mark
-from workings.readers.scanning import count, delimited, has_leading_zero, has_padded_quote
+from workings.readers.text.dialect import Dialect
+from workings.readers.text.scanning import count, delimited, has_leading_zero, has_padded_quote
 
 _Parsed = tuple[pl.DataFrame, Ints]  # the rows, and the lines above each and above the end
 _AHEAD = 3

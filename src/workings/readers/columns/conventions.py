@@ -7,8 +7,8 @@ import polars as pl
 
 from workings.arrays import Ints
 from workings.errors import DataError
-from workings.readers import dates, numbers
-from workings.readers.numbers import MANY
+from workings.readers.columns import dates, numbers
+from workings.readers.columns.numbers import MANY
 from workings.readers.opened import Opened, Request
 from workings.readers.options import DateOrder, Mark
 from workings.readers.spelling import DATE, proven_mark

@@ -8,9 +8,10 @@ from importlib import import_module
 from pathlib import Path
 
 from workings.errors import DataError, SettingError
-from workings.readers.decoding import open_utf8
-from workings.readers.opened import Opened, Request, parsing, plain_name
+from workings.readers.names import plain_name
+from workings.readers.opened import Opened, Request, parsing
 from workings.readers.source import Source, on_disk
+from workings.readers.text.decoding import open_utf8
 
 _GRID_FLAGS = ("header", "skip", "skip_end")
 # Each format's reader, and the options about the shape of a file that apply to it.
@@ -45,7 +46,7 @@ def open_source(source: Source, request: Request) -> Iterator[Opened]:
 
 def _open(source: Source, request: Request, stack: ExitStack) -> Opened:
     if source.path is None and source.part is not None:
-        from workings.readers.samples import open_sample
+        from workings.readers.formats.samples import open_sample
 
         _check_flags(request, "a sample", ())
         return open_sample(source.part)
@@ -58,20 +59,22 @@ def _open(source: Source, request: Request, stack: ExitStack) -> Opened:
         _check_flags(request, form, flags)
         request.decide(f"The file is {form}.")
         module, function = reader.split(".")
-        return getattr(import_module(f"workings.readers.{module}"), function)(path, source, request)
+        return getattr(import_module(f"workings.readers.formats.{module}"), function)(
+            path, source, request
+        )
     stream = stack.enter_context(open_utf8(path, request))
     first = stream.tell()
     start = stream.read(1 << 18).decode(errors="replace")
     stream.seek(first)
     if re.match(r"(?i)(?:\s|%.*\n)*+@relation\s", start):
-        from workings.readers.arff import open_arff
+        from workings.readers.formats.arff import open_arff
 
         _check_flags(request, "ARFF", ("encoding",))
         request.decide("The file is ARFF.")
         return open_arff(stream, request)
     if found := _NOT_TABLES.match(start):
         raise DataError(f"It holds {found.lastgroup}, not a table. Save it as CSV.")
-    from workings.readers.delimited import open_delimited
+    from workings.readers.text.delimited import open_delimited
 
     return open_delimited(stream, request)
 

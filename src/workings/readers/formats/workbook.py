@@ -14,9 +14,9 @@ import polars as pl
 from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
 from workings.errors import DataError
-from workings.readers.body import Cut, tidy, without_blanks
-from workings.readers.columns import as_text
-from workings.readers.heading import Row, enough_rows, find_heading
+from workings.readers.columns.converter import as_text
+from workings.readers.grid.body import Cut, tidy, without_blanks
+from workings.readers.grid.heading import Row, enough_rows, find_heading
 from workings.readers.opened import Block, Opened, Request, parsing
 from workings.readers.source import Source, choose_part
 

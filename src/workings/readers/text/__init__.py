@@ -1,0 +1,1 @@
+"""Text files: bytes to lines, and lines to cells."""
