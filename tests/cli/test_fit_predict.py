@@ -10,7 +10,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import workings as wk
-from workings.readers import delimited, opened
+from workings.readers import opened
+from workings.readers.text import delimited
 
 TRAINING = "id,zip,size,day,kind\n" + "".join(
     f"r{i},{['02134', '10001'][i % 2]},{i % 5}.5,{13 + i % 2}/02/2024,{['NA', 'EU'][i % 2]}\n"

@@ -44,7 +44,7 @@ def check(
     output
         Write the feedback as .html, .pdf, .md, .tex or .txt; or one row for each answer as .csv.
     """
-    from workings.readers.columns import resolve
+    from workings.readers.names import resolve
     from workings.report.audit.identifiers import identifier_notes, without_identifiers
     from workings.worked import checker
 

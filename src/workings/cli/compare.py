@@ -65,7 +65,7 @@ def compare(
         How to treat uneven classes. auto tunes class weights if they are lopsided; all sets the
         other four side by side.
     """
-    from workings.readers.columns import resolve
+    from workings.readers.names import resolve
     from workings.report.compare import comparison
     from workings.report.compare.ranking import Origin
 
@@ -110,7 +110,7 @@ def _read_test(
     keep: tuple[str, ...],
 ) -> "Dataset":
     """The test rows need only the columns that the models use. Their groups are welcome."""
-    from workings.readers.columns import resolve
+    from workings.readers.names import resolve
     from workings.report.audit.identifiers import tying_identifier, without_identifiers
 
     def read(names: list[str]) -> "Dataset":

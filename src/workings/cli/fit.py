@@ -45,7 +45,7 @@ def fit(
         How to treat uneven classes.
     """
     from workings.modelfile.archive import save
-    from workings.readers.columns import resolve
+    from workings.readers.names import resolve
     from workings.report.fitting import fit_model
 
     check_output(output, data, reading.labels)

@@ -3,7 +3,11 @@
 import atexit
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
+from types import ModuleType
+from typing import Any
 
 
 def load_libraries() -> None:
@@ -11,16 +15,32 @@ def load_libraries() -> None:
     # The libraries' objects last until exit. Searching them for garbage, as they load and again
     # at the end, would take a quarter of a short run.
     gc.disable()
-    # scikit-learn imports pandas if it can, in case it is handed a frame. We hand it none.
-    if hidden := "pandas" not in sys.modules:
-        sys.modules["pandas"] = None  # type: ignore[assignment]
-    try:
+    # scikit-learn imports pandas in case it is handed a frame, and we hand it none. It imports
+    # scipy.stats for functions that few commands call, and SciPy loads that itself on first use.
+    with _standing_in("pandas", None), _standing_in("scipy.stats", _Postponed("scipy.stats")):
         import_module("sklearn")
-    finally:
-        if hidden:
-            del sys.modules["pandas"]
     import_module("numba")
     gc.freeze()
     gc.set_threshold(100_000)
     gc.enable()
     atexit.register(gc.freeze)
+
+
+class _Postponed(ModuleType):
+    """Satisfies a bare `import`, and gives way to the real module when asked for anything."""
+
+    def __getattr__(self, name: str) -> Any:
+        if sys.modules.get(self.__name__) is self:
+            del sys.modules[self.__name__]
+        return getattr(import_module(self.__name__), name)
+
+
+@contextmanager
+def _standing_in(name: str, module: Any) -> Iterator[None]:
+    """Inside the block, importing `name` gives `module`; None makes it look uninstalled."""
+    sys.modules.setdefault(name, module)
+    try:
+        yield
+    finally:
+        if sys.modules.get(name) is module:
+            sys.modules.pop(name, None)

@@ -67,7 +67,7 @@ def tune(
         they are lopsided.
     """
     from workings.modelfile import archive
-    from workings.readers.columns import resolve
+    from workings.readers.names import resolve
     from workings.report.searching import search_model, search_record, search_report
     from workings.report.trial import set_up
 
