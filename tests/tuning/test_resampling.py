@@ -42,3 +42,12 @@ def test_oversampling_does_not_leak():
 def test_bad_settings(setting):
     with pytest.raises(wk.SettingError, match=next(iter(setting))):
         wk.ResampledClassifier(wk.NearestCentroid(), **setting).fit(X, Y)
+
+
+@pytest.mark.parametrize("make", [np.random.RandomState, np.random.default_rng])
+def test_each_fold_of_a_search_starts_from_the_given_generator(make):
+    noise, y = np.random.default_rng(0).normal(size=(200, 5)), [0] * 150 + [1] * 50
+    model = wk.ResampledClassifier(wk.NearestCentroid(), "under", random_state=make(3))
+    results = wk.GridSearchCV(model, {"ratio": [1.0]}, refit=False).fit(noise, y).cv_results_
+    scores = [results[f"split{i}_test_score"][0] for i in range(5)]
+    assert scores == cross_val_score(model, noise, y).tolist()

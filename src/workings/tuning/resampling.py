@@ -32,7 +32,7 @@ class ResampledClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         larger ones.
     ratio : float in (0, 1]
         The least size of any class, as a share of the largest, after resampling.
-    random_state : int or None
+    random_state : int, RandomState, Generator or None
         Seeds the choice of rows.
 
     Attributes
@@ -54,7 +54,7 @@ class ResampledClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         estimator: Any,
         method: str = "over",
         ratio: float = 1.0,
-        random_state: int | None = 0,
+        random_state: Any = 0,
     ) -> None:
         self.estimator = estimator
         self.method = method
@@ -111,7 +111,7 @@ class ResampledClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         settings.one_of("method", self.method, "over", "under")
         if settings.number("ratio", self.ratio, 0, 1) == 0:
             raise SettingError("ratio must be above 0.")
-        if self.random_state is not None:
+        if not isinstance(self.random_state, np.random.RandomState | np.random.Generator | None):
             settings.whole("random_state", self.random_state, 0)
         usable = np.arange(len(y)) if weights is None else np.flatnonzero(weights)
         if not len(usable):

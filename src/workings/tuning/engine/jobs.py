@@ -122,7 +122,7 @@ class Shared(NamedTuple):
         for train, tests in self.splits.values():
             for step in self.front:
                 own = None if weights is None else weights[train]
-                train = train[step._choose_rows(data.labels[train], own)]
+                train = train[clone(step)._choose_rows(data.labels[train], own)]
             folds.append(Fold(train, np.concatenate(tests)))
         return Sweep(data.table, data.labels, weights, folds)
 
@@ -139,7 +139,7 @@ class Shared(NamedTuple):
         weights = None if (every := _weights(data)) is None else every[train]
         for step in self.front:
             if isinstance(step, ResampledClassifier):
-                rows = step._choose_rows(y, weights)
+                rows = clone(step)._choose_rows(y, weights)
                 X, y, weights = (
                     _safe_indexing(X, rows),
                     y[rows],
