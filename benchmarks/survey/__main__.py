@@ -4,7 +4,7 @@ import argparse
 import warnings
 
 from benchmarks.harness import measure, peak_megabytes
-from benchmarks.survey import JOBS, commands, functions, models  # noqa: F401
+from benchmarks.survey import JOBS, commands, functions, methods, models  # noqa: F401
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 
 import workings as wk
 from benchmarks.harness import Call, Race
-from benchmarks.survey import COSTLY, JOBS, USUAL
+from benchmarks.survey import COSTLY, JOBS, USUAL, job
 from benchmarks.survey.models import PAIRS, fit, fitted, pair
 from benchmarks.survey.tables import table
 from workings.encoding import learn
@@ -24,10 +24,6 @@ from workings.tuning.recipes import MODELS
 
 SCRATCH = tempfile.TemporaryDirectory()
 FOLDER = Path(SCRATCH.name)
-
-
-def job(name: str, sizes: tuple[int, int, int] = USUAL) -> Any:
-    return lambda build: JOBS.setdefault(name, (sizes, build))[1]
 
 
 def beside(ours: Call, baseline: str, theirs: Call, check: Any) -> Race:
