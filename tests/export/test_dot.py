@@ -4,6 +4,8 @@ import numpy as np
 import polars as pl
 import pygraphviz
 import pytest
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 
 import workings as wk
 
@@ -30,6 +32,16 @@ def test_it_says_where_gaps_and_new_values_go():
         [["a"], ["b"], ["b"]], [0, 1, 1]
     )
     assert "new → 1" in wk.to_dot(tree)
+
+
+@pytest.mark.parametrize(
+    ("steps", "column", "name"),
+    [([], 1, "x1"), ([MinMaxScaler()], 1, "x1"), ([MinMaxScaler()], 0, "x0=c")],
+)
+def test_columns_keep_their_names_through_a_pipeline(steps, column, name):
+    X = np.array([["a", 0], ["b", 0], ["c", 0], ["a", 1], ["b", 1], ["c", 1]], dtype=object)
+    model = make_pipeline(wk.Standardizer(), *steps, wk.DecisionTreeClassifier())
+    assert f'0 [label="{name}\\n' in wk.to_dot(model.fit(X, X[:, column] == X[-1, column]))
 
 
 def test_only_trees():

@@ -8,7 +8,7 @@ from sklearn import model_selection
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import StandardScaler
+from sklearn.preprocessing import MinMaxScaler, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 import workings as wk
@@ -108,6 +108,13 @@ def test_scikit_learn_steps_with_words_and_frames_out(reload):
     assert np.array_equal(reload(plain.fit(X, y)).predict(X), y)
 
 
+@pytest.mark.parametrize("step", [StandardScaler(), MinMaxScaler(), SimpleImputer()], ids=repr)
+def test_a_scikit_learn_step_that_reads_our_table_as_one_hot(reload, step):
+    frame = pd.DataFrame({"c": list("abcabc"), "n": X[:, 0]})
+    model = make_pipeline(wk.Standardizer(), step, wk.NearestCentroid()).fit(frame, y)
+    assert np.array_equal(reload(model).predict(frame), model.predict(frame))
+
+
 class Subclass(wk.NearestCentroid):
     pass
 
@@ -121,6 +128,10 @@ class Subclass(wk.NearestCentroid):
         (lambda: wk.Standardizer().fit(X), "not a classifier"),
         (lambda: "model.wk", "not a classifier"),
         (wk.NearestCentroid, "not fitted"),
+        (
+            lambda: make_pipeline(StandardScaler().fit(X), wk.NearestCentroid().fit(X[:, :1], y)),
+            "could not be loaded again",
+        ),
         (lambda: wk.ResampledClassifier(wk.NearestCentroid()), "not fitted"),
     ],
 )

@@ -1,21 +1,18 @@
 """Save and load. The file is a zip archive of model.json and numbered .npy arrays."""
 
 import json
-import math
 import zipfile
 from dataclasses import asdict, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from workings.arrays import Array, stored_shape
 from workings.encoding.schema import Column
 from workings.errors import ModelFileError, SettingError
 from workings.estimator.base import Classifier, TableEstimator
 from workings.estimator.wrappers import unwrap
 from workings.files import PathLike, replacing
+from workings.modelfile.arrays import read_array, write_array
 from workings.modelfile.checks import check_whole, require
 from workings.modelfile.values import SUPPORTED, Packer, unpack
 from workings.readers.layout import Layout
@@ -66,9 +63,7 @@ def save(model: Any, path: PathLike, *, layout: Layout | None = None) -> None:
         # A bare ZipInfo has a fixed date, so the same model gives the same bytes.
         archive.writestr(zipfile.ZipInfo(_CONTENTS), text, zipfile.ZIP_DEFLATED)
         for index, array in enumerate(packer.arrays):
-            member = zipfile.ZipInfo(f"arrays/{index}.npy")
-            with archive.open(member, "w", force_zip64=array.nbytes > 1 << 30) as part:
-                np.lib.format.write_array(part, array, allow_pickle=False)
+            write_array(archive, index, array)
 
 
 def load(path: PathLike) -> Any:
@@ -121,21 +116,9 @@ def _read(archive: zipfile.ZipFile, name: str) -> SavedModel:
             f"{name} is in format version {contents['version']}, from a newer release; workings "
             f"{__version__} reads up to version {VERSION}. Upgrade workings to load it."
         )
-    model = unpack(contents["model"], cache(lambda index: _read_array(archive, index)))
+    model = unpack(contents["model"], cache(partial(read_array, archive)))
     check_whole(model)
     return SavedModel(model, _layout(contents["reading"], model))
-
-
-def _read_array(archive: zipfile.ZipFile, index: int) -> Array:
-    member = archive.getinfo(f"arrays/{index:d}.npy")
-    with archive.open(member) as stream:
-        shape, dtype = stored_shape(stream)
-        require(dtype.kind in "biufUSMm" and dtype.itemsize, "an array is not of plain values")
-        size = stream.tell() + math.prod(shape) * dtype.itemsize
-        require(size == member.file_size and max(shape, default=0) < 1 << 40, "an array is cut")
-        stream.seek(0)
-        array = np.lib.format.read_array(stream, allow_pickle=False)
-    return array.astype(dtype.newbyteorder("="), copy=False)
 
 
 def _check_size(json_bytes: int, all_bytes: int, name: str) -> None:
@@ -153,6 +136,10 @@ def _check_savable(model: Any) -> None:
     fitted = not wrapper and core.__sklearn_is_fitted__()
     if not (fitted and all(hasattr(step, "n_features_in_") for step in steps)):
         raise SettingError("The model is not fitted: call fit first (a search needs refit).")
+    try:
+        check_whole(model)
+    except ValueError as error:
+        raise SettingError(f"This model could not be loaded again: {error}.") from None
 
 
 def _reading(layout: Layout | None) -> dict[str, Any]:

@@ -4,10 +4,12 @@ from typing import Any, get_args
 
 import numpy as np
 
+from workings.arrays import Array
 from workings.encoding.labels import MAX_CLASSES
 from workings.encoding.schema import Column, Kind, Level, Schema
 from workings.estimator.base import Classifier, TableEstimator
 from workings.estimator.wrappers import unwrap
+from workings.modelfile.kinds import name_of
 
 _FOREIGN_ARRAYS = {
     "standard-scaler": ("mean_", "var_", "scale_"),
@@ -52,7 +54,7 @@ def check_estimator(kind: str, model: Any) -> Any:
         model._check_settings()
         model._check_state()
     elif kind in _FOREIGN_ARRAYS:
-        _check_foreign(model, _FOREIGN_ARRAYS[kind])
+        _check_foreign(model, imputes=kind == "simple-imputer")
     elif kind == "pipeline":
         require(all(isinstance(name, str) for name, _ in model.steps), "a step has no name")
         model._validate_steps()
@@ -75,11 +77,20 @@ def check_whole(model: Any) -> None:
     steps, core, _ = unwrap(model)
     require(isinstance(core, Classifier), "it holds no classifier of this package")
     require(core.__sklearn_is_fitted__(), "its classifier is not fitted")
-    for step, following in zip(steps, (*steps[1:], core), strict=False):
-        widths = {len(step.get_feature_names_out())}
-        if isinstance(step, TableEstimator):
-            widths.add(step.n_features_in_)
-        require(following.n_features_in_ in widths, "one step does not suit the next")
+    parts = (*steps, core)
+    # The width of what reaches each part: as a table of ours, and as a one-hot array.
+    columns = numbers = parts[0].n_features_in_
+    for part in parts:
+        require(part.n_features_in_ in (columns, numbers), "one step does not suit the next")
+        if isinstance(part, TableEstimator):
+            columns, numbers = len(part.schema_), len(part.schema_.one_hot_columns)
+            continue
+        # scikit-learn counts the columns of our table, but has figures for the one-hot array.
+        fits = all(figures.shape == (numbers,) for figures in _figures(part))
+        require(fits, "a step's figures do not match its columns")
+        if part.n_features_in_ == numbers:
+            numbers = len(part.get_feature_names_out())  # an imputer drops empty columns
+        columns = numbers
 
 
 def _check_classes(classes: Any) -> None:
@@ -91,17 +102,19 @@ def _check_classes(classes: Any) -> None:
     )
 
 
-def _check_foreign(step: Any, arrays: tuple[str, ...]) -> None:
+def _figures(step: Any) -> list[Array]:
+    """The fitted arrays of a step of scikit-learn's, less those that it has no use for."""
+    arrays = (getattr(step, name) for name in _FOREIGN_ARRAYS.get(name_of(type(step)), ()))
+    return [array for array in arrays if array is not None or getattr(step, "with_std", True)]
+
+
+def _check_foreign(step: Any, imputes: bool) -> None:
     step._validate_params()
     width = step.n_features_in_
     require(type(width) is int, "a step has no number of columns")
-    for name in arrays:
-        part = getattr(step, name)
-        unused = part is None and not getattr(step, "with_std", True)
-        kinds = "fiubO" if name == "statistics_" else "f"
-        fits = unused or (part.shape == (width,) and part.dtype.kind in kinds)
-        require(fits, "a step's figures do not match its columns")
-    if "statistics_" in arrays:
+    kinds = "fiubO" if imputes else "f"
+    require(all(a.dtype.kind in kinds for a in _figures(step)), "a step's figures are not numbers")
+    if imputes:
         dtypes = (step._fit_dtype, step._fill_dtype)
         require(all(isinstance(dtype, np.dtype) for dtype in dtypes), "a step has no data type")
         require(step.indicator_ is None and not step.add_indicator, "a step has an indicator")

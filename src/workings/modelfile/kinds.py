@@ -3,6 +3,7 @@
 Loading builds these classes and no others. The names are part of the format: never change one.
 """
 
+from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -60,10 +61,10 @@ RECORDS = {
 }
 
 
-def name_of(value: Any, kinds: dict[str, Kind]) -> str | None:
-    """The name of exactly this value's class: a subclass may behave in ways a file cannot hold."""
-    cls = type(value)
-    for name, kind in kinds.items():
+@cache
+def name_of(cls: type) -> str:
+    """The name of exactly this class, or "": a subclass may behave in ways a file cannot hold."""
+    for name, kind in (ESTIMATORS | RECORDS).items():
         if kind.name == cls.__name__ and issubclass(kind.load(), cls):
             return name
-    return None
+    return ""

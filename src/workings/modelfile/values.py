@@ -57,9 +57,9 @@ class Packer:
             return value
         if isinstance(value, np.ndarray):
             return self._array(value, setting)
-        if name := name_of(value, ESTIMATORS):
+        if (name := name_of(type(value))) in ESTIMATORS:
             return self._estimator(name, value)
-        if name := name_of(value, RECORDS):
+        if name in RECORDS:
             names = [f.name for f in fields(value)] if is_dataclass(value) else value._fields
             return {"type": name, "fields": {n: self.pack(getattr(value, n)) for n in names}}
         if setting == "cv" and not isinstance(value, NotSaved):

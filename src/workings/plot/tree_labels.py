@@ -1,10 +1,13 @@
 """What a drawing of a tree says at each node and branch. The picture and DOT both use it."""
 
+import copy
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from workings.encoding import Schema
 from workings.errors import SettingError
+from workings.estimator.base import TableEstimator
 from workings.estimator.wrappers import unwrap
 from workings.tree.base import TreeClassifier
 from workings.tree.structure import Branch, Tree
@@ -35,7 +38,8 @@ class Labels(NamedTuple):
         return self.classes[self.tree.majority[node]]
 
     def counts(self, node: int) -> str:
-        return f"[{', '.join(map(amount, self.tree.counts[node].tolist()))}]"
+        counts = [amount(count) if count else "0" for count in self.tree.counts[node].tolist()]
+        return f"[{', '.join(counts)}]"
 
     def test(self, node: int, branch: Branch) -> tuple[str, str]:
         """A branch's own condition, and what else goes down it."""
@@ -68,9 +72,23 @@ def read_labels(model: Any, caller: str) -> Labels:
     names, remark = tree.schema_.names, ""
     if parts.steps:
         remark = f"Tests are on the values after {type(parts.steps[-1]).__name__}."
-        if not tree.schema_.named and all(hasattr(s, "get_feature_names_out") for s in parts.steps):
-            passed = None
-            for step in parts.steps:
-                passed = step.get_feature_names_out(passed)
-            names = list(map(str, passed))  # type: ignore[arg-type]
+        if not tree.schema_.named:
+            names = _names_after([*parts.steps, tree]) or names
     return Labels(tree.tree_, tree.schema_, names, list(map(str, tree.classes_)), remark)
+
+
+def _names_after(chain: Sequence[Any]) -> list[str]:
+    """The names that the steps give to the columns of the last part; none if they cannot say."""
+    names = None
+    try:
+        for step, following in pairwise(chain):
+            if isinstance(step, TableEstimator) and isinstance(following, TableEstimator):
+                continue  # the table passes with its columns as they are
+            if names is not None and len(names) != step.n_features_in_:
+                # scikit-learn counted the columns of our table, but read its one-hot array.
+                step = copy.copy(step)
+                step.n_features_in_ = len(names)
+            names = step.get_feature_names_out(names)
+    except (AttributeError, ValueError):
+        return []
+    return [] if names is None else list(map(str, names))
