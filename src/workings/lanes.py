@@ -9,6 +9,7 @@ a bit mask, and the distance kernels need both. No function here checks bounds.
 import math
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -209,18 +210,24 @@ def shifted(_: Any, before: Any, a: Any) -> Any:
     return a(a, a), lambda _, builder, __, args: _shuffle(builder, args[0], args[1], picks)
 
 
+def _fold(builder: Any, vector: Any, combine: Callable[[Any, Any], Any]) -> Any:
+    half = count = vector.type.count
+    while half := half // 2:
+        swapped = _shuffle(builder, vector, vector, [i ^ half for i in range(count)])
+        vector = combine(vector, swapped)
+    return builder.extract_element(vector, ir.IntType(32)(0))
+
+
 @_primitive
 def total(_: Any, a: Any) -> Any:
     """The sum of the lanes, in an order that depends on their number: for filters only."""
+    return a.dtype(a), lambda _, builder, __, args: _fold(builder, args[0], builder.fadd)
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        vector, half = args[0], a.count
-        while half := half // 2:
-            swapped = _shuffle(builder, vector, vector, [i ^ half for i in range(a.count)])
-            vector = builder.fadd(vector, swapped)
-        return builder.extract_element(vector, ir.IntType(32)(0))
 
-    return a.dtype(a), emit
+@_primitive
+def least(_: Any, a: Any) -> Any:
+    """The smallest of the lanes, none of which may be NaN."""
+    return a.dtype(a), lambda _, b, __, args: _fold(b, args[0], partial(_pick, b, "<"))
 
 
 @_primitive

@@ -13,7 +13,22 @@ import numpy as np
 from workings import threads
 from workings.arrays import Floats, Ints
 from workings.jit import inline, lean_kernel
-from workings.lanes import DOUBLES, aligned, larger, load, magnitude, splat, spread, store
+from workings.lanes import (
+    DOUBLES,
+    aligned,
+    at_most,
+    first_lane,
+    larger,
+    least,
+    load,
+    magnitude,
+    smaller,
+    splat,
+    spread,
+    store,
+    tally,
+    total,
+)
 
 PRODUCT, SQUARES, ABSOLUTE, LARGEST = range(4)
 # A sum of squares below this may have lost terms to underflow.
@@ -137,17 +152,22 @@ def fill_sums(matrix: Floats, others: Floats, term: int, sums: Floats) -> None:
 def find_least(sums: Floats, count: int, places: Ints) -> float:
     """``places[:] = sums[:, :count].argmin(axis=1)``, which is slow on short rows.
 
-    Returns the least of all those sums, or NaN if one is not finite.
+    The spare columns must hold NaN, as every term but `LARGEST` leaves them. Returns the least of
+    all the sums, or NaN if one is not finite.
     """
-    lowest, finite = np.inf, True
+    endless = lowest = splat(np.inf)
+    finite, blocks = splat(0.0), sums.shape[1] // DOUBLES
     for i in range(len(sums)):
-        least, where = sums[i, 0], 0
-        for c in range(count):
-            where = c if sums[i, c] < least else where
-            least = sums[i, c] if sums[i, c] < least else least
-            finite &= abs(sums[i, c]) < np.inf
-        places[i], lowest = where, least if least < lowest else lowest
-    return lowest if finite else np.nan
+        low = endless
+        for block in range(blocks):
+            some = load(sums, (i, block * DOUBLES))
+            low, finite = smaller(some, low), tally(finite, endless, magnitude(some))
+        lowest, low, place = smaller(low, lowest), splat(least(low)), 0
+        for block in range(blocks - 1, -1, -1):
+            hits = at_most(load(sums, (i, block * DOUBLES)), low)
+            place = block * DOUBLES + first_lane(hits) if hits else place
+        places[i] = place
+    return least(lowest) if total(finite) == len(sums) * count else np.nan
 
 
 def out_of_range(squares: Floats) -> Ints:

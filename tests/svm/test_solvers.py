@@ -13,9 +13,9 @@ from sklearn.datasets import load_breast_cancer
 
 from tests.svm.judge import assert_optimal, blobs, kernel_matrix, objective
 from workings import SVC, threads
-from workings.svm import decomposition
 from workings.svm.gram import Cloud, Gram
 from workings.svm.kernels import Kernel
+from workings.svm.solver import working_sets
 
 seeds = st.integers(0, 2**31)
 models = st.builds(
@@ -73,8 +73,8 @@ def test_a_linear_kernel_passes_over_many_rows_only_a_few_times(kind, C, monkeyp
     X = np.sign(X) if kind == "repeats" else X
     y = np.arange(len(y)) % 20 == 0 if kind == "no signal" else y
     weights = np.random.default_rng(0).uniform(0.5, 2, len(y))
-    rounds, improve = [], decomposition._improve
-    monkeypatch.setattr(decomposition, "_improve", lambda *a: rounds.append(1) or improve(*a))
+    rounds, improve = [], working_sets._improve
+    monkeypatch.setattr(working_sets, "_improve", lambda *a: rounds.append(1) or improve(*a))
     assert_optimal(SVC(kernel="linear", C=C).fit(X, y, weights), X, y, weights)
     assert len(rounds) <= 10
 

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from workings.arrays import Array, Floats, Ints
-from workings.encoding import Schema, Table, Training, encode_labels, learn, prepare
+from workings.encoding import Schema, Table, Training, encode, encode_labels, learn, prepare
 from workings.encoding.training import ClassWeight
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
@@ -17,7 +17,7 @@ from workings.estimator.base import Classifier
 from workings.estimator.sweep import Report, Sweep
 from workings.perceptron import scores
 from workings.perceptron.batches import prepare_batch, widen
-from workings.perceptron.learning import Progress
+from workings.perceptron.learning import OVERFLOW, Progress
 from workings.perceptron.passes import Lesson, positive_classes
 from workings.perceptron.replay import Update, replay
 from workings.perceptron.sweep import sweep_cells
@@ -173,6 +173,19 @@ class Perceptron(Classifier):
         self.schema_, self.classes_ = data.table.schema, known
         return self
 
+    def predict(self, X: Any) -> Array:
+        """The class with the highest score for each row; a tie goes to the lowest class."""
+        self._require_fit()
+        table = encode(X, self.schema_, type(self).__name__)
+        matrix = self.schema_.one_hot(table.values)
+        winners = scores.highest(matrix, self.coef_, self.intercept_, len(self.classes_))
+        # A gap or infinity among numbers shows in the scores, which spares a pass over the table.
+        if winners is None or not self.schema_.all_numbers:
+            self._check_values(table)
+        if winners is None:
+            raise DataError(OVERFLOW)
+        return self.classes_.take(winners)
+
     def decision_function(self, X: Any) -> Floats:
         """``w @ x`` for each class, or for two classes one value that is positive for the last."""
         return self._scores(self._encode(X))
@@ -265,10 +278,6 @@ class Perceptron(Classifier):
     def _scores(self, table: Table) -> Floats:
         matrix = self.schema_.one_hot(table.values)
         return scores.class_scores(matrix, self.coef_, self.intercept_, len(self.classes_))
-
-    def _winners(self, table: Table) -> Ints:
-        matrix = self.schema_.one_hot(table.values)
-        return scores.highest(matrix, self.coef_, self.intercept_, len(self.classes_))
 
     @classmethod
     def _sweep(cls, cells: Sequence[Self], sweep: Sweep, report: Report) -> None:

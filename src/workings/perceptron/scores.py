@@ -1,11 +1,12 @@
 """What a perceptron's weights say about rows."""
 
+import math
+
 import numpy as np
 
 from workings import pairwise
 from workings.arrays import Floats, Ints
-from workings.errors import DataError
-from workings.perceptron.learning import OVERFLOW, finite
+from workings.perceptron.learning import finite
 from workings.perceptron.passes import Lesson
 
 
@@ -14,19 +15,21 @@ def class_scores(matrix: Floats, coef: Floats, intercept: Floats, classes: int) 
     return scores[:, 0] if classes == 2 else scores
 
 
-def highest(matrix: Floats, coef: Floats, intercept: Floats, classes: int) -> Ints:
-    """The winners of `class_scores`, as the least of the negated scores, which are not kept."""
+def highest(matrix: Floats, coef: Floats, intercept: Floats, classes: int) -> Ints | None:
+    """The winners of `class_scores`, as the least of the negated scores, which are not kept.
+
+    Returns None if a score is not finite.
+    """
     # The first of two classes has no unit, and scores zero.
     negated = np.zeros((classes, coef.shape[1] + 1))
     negated[-len(coef) :, :-1], negated[-len(coef) :, -1] = -coef, -intercept
-    winners = np.empty(len(matrix), np.int64)
+    winners, lowest = np.empty(len(matrix), np.int64), []
 
     def take(rows: slice, sums: Floats) -> None:
-        if np.isnan(pairwise.find_least(sums, classes, winners[rows])):
-            raise DataError(OVERFLOW)
+        lowest.append(pairwise.find_least(sums, classes, winners[rows]))
 
     pairwise.pair_sums(matrix, pairwise.panels(negated), pairwise.PRODUCT, take)
-    return winners
+    return None if any(map(math.isnan, lowest)) else winners
 
 
 def separates(lesson: Lesson, coef: Floats, intercept: Floats) -> bool:

@@ -1,7 +1,7 @@
 """The support vector classifier."""
 
 from collections.abc import Hashable, Sequence
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -12,25 +12,11 @@ from workings.encoding.training import ClassWeight
 from workings.estimator import settings
 from workings.estimator.base import Classifier
 from workings.estimator.sweep import Report, Sweep
-from workings.pairwise import frozen
 from workings.svm import kernels
-from workings.svm.decision import Expansion, planes
-from workings.svm.fitting import ByClass, check_square
-from workings.svm.gram import Cloud, Gram, positions
-from workings.svm.memory import reserve
-from workings.svm.pairs import Run, Task, class_pairs, entries_wanted, train, warn_if_unsolved
-from workings.svm.prediction import Predictor
-from workings.svm.sweep import sweep_cells
-
-
-class Machine(NamedTuple):
-    """One pair's two-class machine: ``K(x, vectors) @ coefficients + intercept``."""
-
-    positive: int  # position in `classes_` of the class that a positive value votes for
-    negative: int
-    vectors: Ints  # positions in `support_` and `support_vectors_`
-    coefficients: Floats  # y·α, with y = +1 for the positive class
-    intercept: float
+from workings.svm.prediction.predictor import Machine, Predictor
+from workings.svm.training.by_class import check_square
+from workings.svm.training.fit import fit_machines
+from workings.svm.training.sweep import sweep_cells
 
 
 class SVC(Classifier):
@@ -120,8 +106,10 @@ class SVC(Classifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         """Fit to a table and its labels. A `sample_weight` multiplies C for its row."""
         if self.kernel == "precomputed":
-            self._check_values(table := learn(X))
-            check_square(table.shape)
+            X = learn(X)
+            if X.shape[0] != X.shape[1]:
+                self._check_values(X)  # a gap is the first thing to report
+            check_square(X.shape)
         return super().fit(X, y, sample_weight)
 
     def decision_function(self, X: Any) -> Floats:
@@ -143,15 +131,7 @@ class SVC(Classifier):
 
     def machines(self) -> list[Machine]:
         """The two-class machines, in the order of `intercept_` and the rows of `coef_`."""
-        pairs = self._fitted().pairs.tolist()
-        owner = np.repeat(np.arange(len(self.classes_)), self.n_support_)
-        machines = []
-        for (a, b), intercept in zip(pairs, self.intercept_, strict=True):
-            coefficients = (owner == a) * self.dual_coef_[b - 1] + (owner == b) * self.dual_coef_[a]
-            vectors = np.flatnonzero(coefficients)
-            sides = (b, a) if len(self.classes_) == 2 else (a, b)
-            machines.append(Machine(*sides, vectors, coefficients[vectors], float(intercept)))
-        return machines
+        return self._fitted().machines()
 
     @property
     def coef_(self) -> Floats:
@@ -221,41 +201,12 @@ class SVC(Classifier):
 
     def _fit(self, data: Training) -> None:
         self.__dict__.pop("_predictor", None)
-        rows = ByClass(data)
         with threads.serial_blas:
-            kernel = rows.kernel(self)
-            if kernel.name == "precomputed":
-                columns = data.rows if data.rows[-1] >= len(data.rows) else slice(None)
-                gram, side = Gram(kernel, frozen(rows.points[:, columns])), positions(rows.order)
-            else:
-                cloud = Cloud(rows.points[rows.order])
-                gram = Gram.over(cloud, kernel)
-                side = gram.side(cloud)
-            runs = [Run(rows.cost(self), rows.weights)]
-            task = Task(gram, side, rows.starts, runs, float(self.tol), int(self.max_iter))
-            (solution,) = train(
-                task, reserve(self.cache_size, entries_wanted(side.count, gram.is_planar))
-            )
-
-            # LIBSVM's values are positive for a pair's first class. For two classes,
-            # scikit-learn turns them round.
-            sign = -1.0 if len(data.classes) == 2 else 1.0
-            kept = np.flatnonzero(solution.beta.any(axis=0))
-            starts = np.searchsorted(kept, rows.starts)
-            self.kernel_, self.n_iter_ = kernel, solution.outcomes["steps"].copy()
-            self.support_ = rows.rows[kept].astype(np.int32)
-            self.n_support_ = np.diff(starts).astype(np.int32)
-            self.dual_coef_ = np.ascontiguousarray(sign * solution.beta[:, kept] + 0.0)
-            self.intercept_ = sign * solution.outcomes["intercept"] + 0.0
-            self.support_vectors_, self.planes_ = np.empty((2, 0, 0))
-            if kernel.name != "precomputed":
-                self.support_vectors_ = rows.points[rows.order[kept]]
-            if kernel.name == "linear":
-                expansion = Expansion(gram, side.take(kept), starts, self.dual_coef_.T[:, None])
-                self.planes_ = planes(expansion, class_pairs(len(data.classes)))[0]
-                self.intercept_ -= self.planes_ @ cloud.centre
-        self._fitted()  # now, so that predicting adds no attribute
-        warn_if_unsolved(solution, task)
+            fitted, self.n_iter_ = fit_machines(self, data)
+        self.kernel_, self.n_support_ = fitted.kernel, fitted.counts
+        self.support_, self.support_vectors_ = fitted.support, fitted.vectors
+        self.dual_coef_, self.intercept_ = fitted.coefficients, fitted.intercepts
+        self.planes_, self._predictor = fitted.planes, fitted
 
     def _fitted(self) -> Predictor:
         if "_predictor" not in vars(self):

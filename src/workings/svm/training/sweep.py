@@ -15,22 +15,15 @@ from workings.arrays import Array, Floats, Ints
 from workings.encoding import prepare
 from workings.estimator.sweep import Answer, Report, Sweep
 from workings.pairwise import frozen
-from workings.svm import primal
-from workings.svm.decision import Expansion, check_finite, class_scores, planes
-from workings.svm.fitting import ByClass, check_square
 from workings.svm.gram import WIDE, Cloud, Gram, Side, positions
 from workings.svm.kernels import Kernel
-from workings.svm.memory import LEAST, entries_in, run_within
-from workings.svm.pairs import (
-    Run,
-    Solution,
-    Task,
-    class_pairs,
-    entries_wanted,
-    train,
-    warn_if_unsolved,
-)
-from workings.svm.rows import LARGEST_BLOCK
+from workings.svm.solver import primal_start
+from workings.svm.solver.memory import LEAST, entries_in, run_within
+from workings.svm.solver.row_cache import LARGEST_BLOCK
+from workings.svm.training.by_class import ByClass, check_square
+from workings.svm.training.pairs import Run, Solution, Task, entries_wanted, train
+from workings.svm.training.solutions import support_of, warn_if_unsolved
+from workings.svm.votes import check_finite, class_scores
 
 
 class Job(NamedTuple):
@@ -126,10 +119,8 @@ class _Source:
         # Problems too large for one matrix fetch scattered entries, and compute them in float32.
         wide = columns >= (WIDE if len(jobs[0].rows) <= 2 * LARGEST_BLOCK else 4 * WIDE)
         if wide and reused and rows**2 <= 0.75 * budget - LEAST:
-            products, plain = (
-                np.empty((rows, rows)),
-                Gram.over(self.cloud, Kernel("linear", 0, 0, 0)),
-            )
+            products = np.empty((rows, rows))
+            plain = Gram.over(self.cloud, Kernel("linear", 0, 0, 0))
             plain.square(plain.side(self.cloud), products)
             self.stored, self.spare = frozen(products), budget - products.size
 
@@ -138,7 +129,7 @@ class _Source:
         if job.kernel.name == "precomputed":
             return Gram(job.kernel, self.stored), positions(job.rows), positions(query)
         # Many rows under a linear kernel are solved through the weight vector instead.
-        tall = job.kernel.name == "linear" and primal.suits(self.cloud.points)
+        tall = job.kernel.name == "linear" and primal_start.suits(self.cloud.points)
         gram = Gram.over(self.cloud, job.kernel, None if tall else self.stored)
         whole = gram.side(self.cloud)
         queries = whole.take(query)
@@ -153,26 +144,16 @@ class _Source:
 
 
 def _scores(task: Task, solutions: Sequence[Solution], queries: Side) -> list[Floats]:
-    classes = len(task.starts) - 1
-    pairs = class_pairs(classes)
-    sign = -1.0 if classes == 2 else 1.0
-    intercepts = np.array([solution.outcomes["intercept"] for solution in solutions])[:, None]
-    beta = np.array([solution.beta for solution in solutions])
-    kept = np.flatnonzero(beta.any(axis=(0, 1)))
-    expansion = Expansion(
-        task.gram,
-        task.side.take(kept),
-        np.searchsorted(kept, task.starts),
-        np.ascontiguousarray(beta[:, :, kept].transpose(2, 0, 1)),
-    )
-    weights = planes(expansion, pairs) if task.gram.is_planar else None
+    support, classes = support_of(task, solutions), len(task.starts) - 1
+    expansion = support.expansion(task)
+    weights = expansion.planes() if task.gram.is_planar else None
 
     def score(span: tuple[int, int]) -> Floats:
         part = queries.take(slice(*span))
         with np.errstate(all="ignore"):
-            sums = expansion.decisions(part, pairs) if weights is None else part.values @ weights.mT
-        decisions = check_finite(sign * (sums + intercepts))
-        scores = class_scores(decisions.reshape(-1, len(pairs)), classes)
+            sums = expansion.decisions(part) if weights is None else part.values @ weights.mT
+        decisions = check_finite(sums + support.intercepts[:, None])
+        scores = class_scores(decisions.reshape(-1, decisions.shape[2]), classes)
         return scores.reshape(len(solutions), part.count, *scores.shape[1:])
 
     spans = threads.spans(queries.count, expansion.rows_at_once) or [(0, 0)]

@@ -16,9 +16,9 @@ import numpy as np
 from workings import threads
 from workings.arrays import Array, Floats, Ints
 from workings.jit import reordered_kernel, step
-from workings.svm.memory import carve
-from workings.svm.pivots import Basis, empty_basis, pivot
-from workings.svm.smo import (
+from workings.svm.solver.active_set import Basis, empty_basis, pivot
+from workings.svm.solver.memory import carve
+from workings.svm.solver.smo import (
     FALLS,
     MAX_ROWS,
     RISES,

@@ -17,7 +17,7 @@ import numpy as np
 
 from workings.arrays import Floats, Ints
 from workings.jit import step
-from workings.svm.smo import Problem, extremes, room, settle, signed, subtract_row
+from workings.svm.solver.smo import Problem, extremes, room, settle, signed, subtract_row
 
 
 class Basis(NamedTuple):

@@ -9,22 +9,22 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Array, Bools, Floats, Ints
-from workings.svm import dense, primal
-from workings.svm.dense import Dual, Stopping
-from workings.svm.rows import KernelRows
-from workings.svm.smo import ON_BOUND
+from workings.svm.solver import in_memory, primal_start
+from workings.svm.solver.in_memory import Dual, Stopping
+from workings.svm.solver.row_cache import KernelRows
+from workings.svm.solver.smo import ON_BOUND
 
 _NEWCOMERS = 400  # rows; fewer make more rounds, and more make each round dearer
 
 
 def solve(rows: KernelRows, dual: Dual, costs: Floats, stopping: Stopping) -> Array:
-    """Improve `dual` in place, and return its one `dense.OUTCOME`."""
+    """Improve `dual` in place, and return its one `in_memory.OUTCOME`."""
     beta, gradient = dual.beta[0], dual.gradient[0]
     labels = np.where(np.arange(len(costs)) < dual.starts[1], 1.0, -1.0)
     limit, steps = labels * costs, 0
-    if rows.gram.is_planar and primal.suits(rows.side.values):
+    if rows.gram.is_planar and primal_start.suits(rows.side.values):
         points = rows.side.values
-        beta[:], steps = primal.start(points, limit, stopping.tol, stopping.steps)
+        beta[:], steps = primal_start.start(points, limit, stopping.tol, stopping.steps)
         gradient[:] = labels - points @ (beta @ points)
     np.copyto(beta, limit, where=beta / limit >= 1 - ON_BOUND)
     lower, upper = np.minimum(limit, 0), np.maximum(limit, 0)
@@ -52,10 +52,10 @@ def solve(rows: KernelRows, dual: Dual, costs: Floats, stopping: Stopping) -> Ar
         steps = min(steps + max(taken, len(chosen) // 16), stopping.steps)
 
     if high - low < tol:
-        status = dense.SOLVED if noise <= stopping.tol else dense.LOST_IN_ROUNDING
+        status = in_memory.SOLVED if noise <= stopping.tol else in_memory.LOST_IN_ROUNDING
     else:
-        status = dense.OUT_OF_STEPS if steps >= stopping.steps else dense.LOST_IN_ROUNDING
-    outcome = np.zeros(1, dense.OUTCOME)
+        status = in_memory.OUT_OF_STEPS if steps >= stopping.steps else in_memory.LOST_IN_ROUNDING
+    outcome = np.zeros(1, in_memory.OUTCOME)
     outcome["status"], outcome["steps"] = status, steps
     outcome["intercept"] = gradient[free].mean() if free.any() else (high + low) / 2
     return outcome
@@ -68,7 +68,7 @@ def _improve(
     beta, gradient = dual.beta[0], dual.gradient[0]
     starts = np.array([0, np.searchsorted(chosen, dual.starts[1]), len(chosen)])
     part = Dual(starts, beta[chosen][None], gradient[chosen][None])
-    outcome = dense.solve(rows.space(chosen), part, dense.ONE_PAIR, costs[chosen], stopping)
+    outcome = in_memory.solve(rows.space(chosen), part, in_memory.ONE_PAIR, costs[chosen], stopping)
     change = part.beta[0] - beta[chosen]
     beta[chosen] = part.beta[0]
     rows.subtract(chosen[change != 0], change[change != 0], gradient)

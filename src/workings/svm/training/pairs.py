@@ -1,22 +1,20 @@
 """One against one: train a two-class machine for each pair of classes, for several costs."""
 
 import math
-import warnings
 from collections.abc import Sequence
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
 
 from workings import threads
 from workings.arrays import Array, Floats, Ints
-from workings.svm import decomposition, dense, lazy
-from workings.svm.dense import Stopping
-from workings.svm.fitting import HARD
 from workings.svm.gram import Gram, Side
-from workings.svm.memory import run_within
-from workings.svm.rows import LARGEST_BLOCK, KernelRows
+from workings.svm.solver import in_memory, on_demand, working_sets
+from workings.svm.solver.in_memory import Stopping
+from workings.svm.solver.memory import run_within
+from workings.svm.solver.row_cache import LARGEST_BLOCK, KernelRows
+from workings.svm.votes import class_pairs
 
 _GROUP = 400  # rows of small classes that are handled together
 _BY_HAND = 50  # a problem of up to this many rows is solved to rounding
@@ -32,10 +30,10 @@ class Run(NamedTuple):
 
 
 class Solution(NamedTuple):
-    """In LIBSVM's layout (see `dense`): a pair's decision is positive for its first class."""
+    """In LIBSVM's layout (see `in_memory`): a pair's decision is positive for its first class."""
 
     beta: Floats
-    outcomes: Array  # a `dense.OUTCOME` for each pair
+    outcomes: Array  # a `in_memory.OUTCOME` for each pair
 
 
 class Task(NamedTuple):
@@ -53,18 +51,12 @@ class Task(NamedTuple):
         return Stopping(self.tol, min(steps, 2**60), self.gram.kernel.is_convex)
 
 
-def class_pairs(classes: int) -> Ints:
-    """(0, 1), (0, 2), ..., (1, 2), ...: the order of `intercept_`."""
-    each = np.arange(classes)
-    return np.ascontiguousarray(np.argwhere(each[:, None] < each))
-
-
 def entries_wanted(rows: int, linear: bool) -> int:
     """The most memory that a problem can use: a `Space`, and a cache of every kernel row."""
-    whole = dense.entries_for(min(rows, 2 * LARGEST_BLOCK))
+    whole = in_memory.entries_for(min(rows, 2 * LARGEST_BLOCK))
     if linear or rows <= LARGEST_BLOCK:
         return whole
-    return max(whole, dense.entries_for(LARGEST_BLOCK) + rows**2)
+    return max(whole, in_memory.entries_for(LARGEST_BLOCK) + rows**2)
 
 
 def train(task: Task, memory: Floats) -> list[Solution]:
@@ -72,7 +64,7 @@ def train(task: Task, memory: Floats) -> list[Solution]:
     starts, classes = task.starts, len(task.starts) - 1
     sizes = np.diff(starts)
     largest_pair = int(np.sort(sizes)[-2:].sum())
-    limit = min(_rows_in_memory(task, largest_pair), dense.rows_within(len(memory)))
+    limit = min(_rows_in_memory(task, largest_pair), in_memory.rows_within(len(memory)))
     if task.side.count <= limit or classes == 2:
         return _solve(task, class_pairs(classes), memory, limit)
 
@@ -86,7 +78,7 @@ def train(task: Task, memory: Floats) -> list[Solution]:
         elif len(pairs):
             small.append(pairs)
     shape, count = (classes - 1, task.side.count), math.comb(classes, 2)
-    solutions = [Solution(np.zeros(shape), np.zeros(count, dense.OUTCOME)) for _ in task.runs]
+    solutions = [Solution(np.zeros(shape), np.zeros(count, in_memory.OUTCOME)) for _ in task.runs]
 
     def solve(pairs: Ints, share: Floats) -> None:
         members, local = np.unique(pairs, return_inverse=True)
@@ -99,31 +91,9 @@ def train(task: Task, memory: Floats) -> list[Solution]:
                 line = found.beta[j - (j > i), part.starts[i] : part.starts[i + 1]]
                 whole.beta[other - (j > i), starts[own] : starts[own + 1]] = line
 
-    run_within(solve, small, memory, dense.entries_for(limit))
+    run_within(solve, small, memory, in_memory.entries_for(limit))
     run_within(solve, large, memory, entries_wanted(largest_pair, task.gram.is_planar))
     return solutions
-
-
-def warn_if_unsolved(solution: Solution, task: Task) -> None:
-    status = solution.outcomes["status"]
-    if (status == dense.SOLVED).all():
-        return
-    if (status == dense.LOST_IN_ROUNDING).any():
-        cause = f"rounding errors in its sums of kernel values are larger than tol={task.tol:g}"
-        remedy = "raise tol"
-    elif task.max_iter >= 0:
-        cause, remedy = f"it reached max_iter={task.max_iter}", "raise max_iter"
-    else:
-        cause = f"it had not converged after {solution.outcomes['steps'].max():,} steps"
-        remedy = "set a larger max_iter"
-    hard = " A hard margin has no solution if the classes overlap." * (task.runs[0].C >= HARD)
-    warnings.warn(
-        f"The SVM solver stopped short of the optimum: {cause}. The usual cause is poor scaling: "
-        "scale the columns (workings.Standardizer does), lower C, gamma or degree, "
-        f"or {remedy}.{hard}",
-        ConvergenceWarning,
-        stacklevel=2,
-    )
 
 
 def _rows_in_memory(task: Task, largest_pair: int) -> int:
@@ -159,10 +129,10 @@ def _solve(task: Task, pairs: Ints, memory: Floats, limit: int) -> list[Solution
     """Every run for these pairs. With more rows than `limit`, there must be only one pair."""
     count, stopping = task.side.count, task.stopping(task.side.count)
     if count <= limit:
-        space = dense.Space.within(memory, count)
-        if len(task.starts) == 3 and len(task.runs) == 1 and lazy.suits(task.gram, task.side):
-            dual, costs = dense.cold_start(task.starts), task.runs[0].C * task.runs[0].weights
-            outcomes = lazy.solve(task.gram, task.side, space, dual, costs, stopping)
+        space = in_memory.Space.within(memory, count)
+        if len(task.starts) == 3 and len(task.runs) == 1 and on_demand.suits(task.gram, task.side):
+            dual, costs = in_memory.cold_start(task.starts), task.runs[0].C * task.runs[0].weights
+            outcomes = on_demand.solve(task.gram, task.side, space, dual, costs, stopping)
             return [Solution(dual.beta, outcomes)]
         task.gram.square(task.side, space.whole.matrix)
     else:
@@ -172,27 +142,27 @@ def _solve(task: Task, pairs: Ints, memory: Floats, limit: int) -> list[Solution
         threads.checkpoint()
         costs = run.C * run.weights
         if run.growth is None:
-            dual = dense.cold_start(task.starts)
+            dual = in_memory.cold_start(task.starts)
         else:
-            dense.warm_start(dual, pairs, run.growth)
+            in_memory.warm_start(dual, pairs, run.growth)
         if count <= min(limit, _BY_HAND) and task.max_iter < 0 and stopping.convex:
             outcomes = _solve_fully(space, dual, pairs, costs, stopping)
         elif count <= limit:
-            outcomes = dense.solve(space, dual, pairs, costs, stopping)
+            outcomes = in_memory.solve(space, dual, pairs, costs, stopping)
         else:
-            outcomes = decomposition.solve(rows, dual, costs, stopping)
+            outcomes = working_sets.solve(rows, dual, costs, stopping)
         solutions.append(Solution(dual.beta.copy(), outcomes))
     return solutions
 
 
 def _solve_fully(
-    space: dense.Space, dual: dense.Dual, pairs: Ints, costs: Floats, stopping: Stopping
+    space: in_memory.Space, dual: in_memory.Dual, pairs: Ints, costs: Floats, stopping: Stopping
 ) -> Array:
     """Go on past `tol`, which leaves stray support vectors that a hand solution does not have."""
     strict = stopping._replace(tol=min(stopping.tol, 1e-14), steps=100 * _BY_HAND)
-    outcomes = dense.solve(space, dual, pairs, costs, strict)
-    if (outcomes["status"] != dense.SOLVED).any():  # only missing `tol` is a failure
-        steps, outcomes = outcomes["steps"], dense.solve(space, dual, pairs, costs, stopping)
+    outcomes = in_memory.solve(space, dual, pairs, costs, strict)
+    if (outcomes["status"] != in_memory.SOLVED).any():  # only missing `tol` is a failure
+        steps, outcomes = outcomes["steps"], in_memory.solve(space, dual, pairs, costs, stopping)
         outcomes["steps"] += steps
     # Rounding leaves specks where a multiplier should be 0. Drop those that move no decision.
     size, reach = np.abs(dual.beta), np.abs(space.whole.matrix.diagonal()).max()

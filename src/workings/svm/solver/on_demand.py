@@ -8,11 +8,11 @@ import numpy as np
 
 from workings.arrays import Array, Floats, Ints
 from workings.jit import reordered_kernel, step
-from workings.svm import dense
-from workings.svm.dense import Dual, Space, Stopping
 from workings.svm.gram import WIDE, Gram, Side
 from workings.svm.kernels import exponentiate
-from workings.svm.smo import ABSENT, FALLS, RISES, Problem, optimise
+from workings.svm.solver import in_memory
+from workings.svm.solver.in_memory import Dual, Space, Stopping
+from workings.svm.solver.smo import ABSENT, FALLS, RISES, Problem, optimise
 
 
 def suits(gram: Gram, side: Side) -> bool:
@@ -23,7 +23,7 @@ def suits(gram: Gram, side: Side) -> bool:
 def solve(
     gram: Gram, side: Side, space: Space, dual: Dual, costs: Floats, stopping: Stopping
 ) -> Array:
-    """Like `dense.solve` for one pair from a cold start, but `space` has no kernel matrix yet."""
+    """Like `in_memory.solve` for one pair from a cold start, but `space` has no matrix yet."""
     labels, rbf = dual.gradient[0], gram.kernel.name == "rbf"
     problem = space.whole._replace(beta=dual.beta[0], gradient=dual.gradient[0])
     problem.spans[0, 1] = side.count
@@ -38,11 +38,11 @@ def solve(
     steps = _advance(problem, source, stopping.tol, min(side.count, stopping.steps), np.arange(0))
     absent = np.flatnonzero(problem.moves & ABSENT)
     # With no steps allowed, this only judges the solution, and reads no row.
-    outcome = dense.solve(space, dual, dense.ONE_PAIR, costs, stopping._replace(steps=0))
-    if outcome["status"][0] == dense.OUT_OF_STEPS:
+    outcome = in_memory.solve(space, dual, in_memory.ONE_PAIR, costs, stopping._replace(steps=0))
+    if outcome["status"][0] == in_memory.OUT_OF_STEPS:
         _advance(problem, source, stopping.tol, 0, absent)
         rest = stopping._replace(steps=stopping.steps - steps)
-        outcome = dense.solve(space, dual, dense.ONE_PAIR, costs, rest)
+        outcome = in_memory.solve(space, dual, in_memory.ONE_PAIR, costs, rest)
     outcome["steps"] += steps
     return outcome
 

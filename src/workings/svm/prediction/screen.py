@@ -11,8 +11,9 @@ import numpy as np
 from workings.arrays import Array, Floats, Ints
 from workings.estimator.base import winners
 from workings.products import PANEL, empty_panels, fill_products, lay_out
-from workings.svm.decision import Expansion, class_scores
 from workings.svm.gram import Cloud, Gram, Side
+from workings.svm.prediction.expansion import Expansion
+from workings.svm.votes import class_scores
 
 _ROUNDING = float(np.finfo(np.float32).eps) / 2
 
@@ -48,7 +49,7 @@ class Screen:
     def sure_winners(self, points: Floats) -> Ints:
         """The class that wins all its pairs by more than float32 can be wrong, or else -1."""
         queries = self.gram.side(Cloud(points, self.cloud.centre, dtype=np.float32))
-        sums, mass, moment = self.single.decisions(queries, self.pairs)
+        sums, mass, moment = self.single.decisions(queries)
         drift = 2 * self.gram.kernel.gamma * (points.shape[1] + 16) * _ROUNDING
         reach = np.abs(queries.offsets[:, None])
         summing = (self.single.columns_at_once(len(points)) + 16) * _ROUNDING

@@ -5,9 +5,9 @@ import numpy as np
 from workings import threads
 from workings.arrays import Array, Bools, Floats, Ints
 from workings.jit import reordered_kernel
-from workings.svm import dense
 from workings.svm.gram import TILE, WIDE, Gram, Side
-from workings.svm.memory import carve
+from workings.svm.solver import in_memory
+from workings.svm.solver.memory import carve
 
 LARGEST_BLOCK = 1600  # rows; a larger matrix leaves the processor's cache, and steps slow down
 
@@ -20,9 +20,11 @@ class KernelRows:
         self.wide = gram.width(side) >= WIDE or gram.stored is not None
         self.requests = np.zeros(side.count, np.int64)
 
-        fitting = dense.rows_within(len(memory) // (1 if gram.is_planar else 2))
+        fitting = in_memory.rows_within(len(memory) // (1 if gram.is_planar else 2))
         self.largest_block = min(fitting, LARGEST_BLOCK, side.count)
-        self.for_block, self.for_cache = np.split(memory, [dense.entries_for(self.largest_block)])
+        self.for_block, self.for_cache = np.split(
+            memory, [in_memory.entries_for(self.largest_block)]
+        )
         self.lengths = np.ones(side.count)  # √K(x, x)
         if gram.is_planar:
             self.lengths = np.sqrt(np.vecdot(side.values, side.values))
@@ -48,16 +50,16 @@ class KernelRows:
         if self.single:
             return self.noise_in_single(beta)
         longest = (self.lengths * unsettled).max()
-        return dense.EPSILON * float(np.abs(beta) @ self.lengths * longest + 1)
+        return in_memory.EPSILON * float(np.abs(beta) @ self.lengths * longest + 1)
 
     def noise_in_single(self, beta: Floats) -> float:
         """Each rbf value has its own error, in proportion to the terms of its exponent."""
         errors = beta * (1 - 4 * self.gram.kernel.gamma * self.exact.offsets)
         return float(np.finfo(np.float32).eps * np.sqrt(errors @ errors))
 
-    def space(self, rows: Ints) -> dense.Space:
+    def space(self, rows: Ints) -> in_memory.Space:
         """Room to solve for some rows, with their kernel matrix filled in."""
-        space = dense.Space.within(self.for_block, len(rows))
+        space = in_memory.Space.within(self.for_block, len(rows))
         if not (self.wide and len(self.cache)):
             self.gram.square(self.exact.take(rows), space.whole.matrix)
             return space

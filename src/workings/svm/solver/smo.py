@@ -17,7 +17,7 @@ import numpy as np
 from workings.arrays import Array, Floats
 from workings.jit import inline, step
 
-RISES, FALLS, ABSENT = 1, 2, 4  # the last marks a matrix row that `lazy` has not yet filled in
+RISES, FALLS, ABSENT = 1, 2, 4  # the last marks a matrix row that `on_demand` has not yet filled in
 MAX_ROWS = 0xFFFF  # a row number must fit in the low bits of a rank
 NO_ROW = -(2**63)
 _FLAT = 1e-13  # a curvature below this share of the diagonal is rounding: run to a bound

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,11 +11,23 @@ from workings import pairwise, threads
 from workings.arrays import Array, Floats, Ints
 from workings.encoding import Table
 from workings.estimator.base import winners
-from workings.svm.decision import Expansion, check_finite, class_scores
 from workings.svm.gram import TILE, WIDE, Cloud, Gram, positions
 from workings.svm.kernels import Kernel
-from workings.svm.pairs import class_pairs
-from workings.svm.screen import Screen
+from workings.svm.prediction.expansion import Expansion
+from workings.svm.prediction.screen import Screen
+from workings.svm.votes import check_finite, class_pairs, class_scores
+
+_WORTH_SHARING = 300_000  # about nanoseconds of work; less is done before a second thread helps
+
+
+class Machine(NamedTuple):
+    """One pair's two-class machine: ``K(x, vectors) @ coefficients + intercept``."""
+
+    positive: int  # position in `classes_` of the class that a positive value votes for
+    negative: int
+    vectors: Ints  # positions in `support_` and `support_vectors_`
+    coefficients: Floats  # y·α, with y = +1 for the positive class
+    intercept: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +45,16 @@ class Predictor:
     @cached_property
     def pairs(self) -> Ints:
         return class_pairs(len(self.counts))
+
+    def machines(self) -> list[Machine]:
+        owner = np.repeat(np.arange(len(self.counts)), self.counts)
+        lines, machines = self.coefficients, []
+        for (a, b), intercept in zip(self.pairs.tolist(), self.intercepts.tolist(), strict=True):
+            coefficients = (owner == a) * lines[b - 1] + (owner == b) * lines[a]
+            vectors = np.flatnonzero(coefficients)
+            sides = (b, a) if len(self.counts) == 2 else (a, b)
+            machines.append(Machine(*sides, vectors, coefficients[vectors], intercept))
+        return machines
 
     def decisions(self, table: Table) -> Floats:
         return self._in_blocks(table, self._decisions)
@@ -68,15 +91,15 @@ class Predictor:
                 return answer(table.schema.one_hot(table.values[slice(*span)]))
 
         if self.kernel.name == "linear":
-            rows = max(8 * TILE // sum(self.planes.shape), 1)
+            most, work = max(8 * TILE // sum(self.planes.shape), 1), self.planes.size // 8
         else:
-            rows = self._expansion.rows_at_once
-        # Equal blocks, and an even number of them, so that no thread is left with the remainder.
-        blocks = 2 * -(-len(table) // (2 * rows))
-        rows = max(-(-len(table) // max(blocks, 1)), min(rows, 32))
+            most = self._expansion.rows_at_once
+            work = self.vectors.size // 16 + len(self.support) + 2 * len(self.intercepts)
         with threads.serial_blas:
-            if len(table) <= rows:
-                return block((0, rows))
+            if len(table) <= min(most, max(32, _WORTH_SHARING // (work + 1))):
+                return block((0, len(table)))
+            # Equal blocks, and an even number, so that no thread is left with the remainder.
+            rows = -(-len(table) // (2 * -(-len(table) // (2 * most))))
             return np.concatenate(threads.run(block, threads.spans(len(table), rows)))
 
     def _scores(self, decisions: Floats) -> Floats:
@@ -91,7 +114,9 @@ class Predictor:
             queries = positions(np.arange(len(points)))
         else:
             queries = expansion.gram.side(Cloud(points, self._cloud.centre))
-        return check_finite(expansion.decisions(queries, self.pairs)[0] + self.intercepts)
+        decisions = expansion.decisions(queries)[0]
+        decisions += self.intercepts
+        return check_finite(decisions)
 
     @cached_property
     def _panels(self) -> pairwise.Panels:

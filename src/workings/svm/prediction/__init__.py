@@ -1,0 +1,1 @@
+"""From support vectors to decision values for new rows."""
