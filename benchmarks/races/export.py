@@ -1,5 +1,6 @@
 """Exports of a large tree. scikit-learn writes no SQL or Python, so its text is the baseline."""
 
+import ast
 from collections.abc import Callable
 from functools import cache
 
@@ -47,4 +48,17 @@ def dot() -> Race:
         lambda: wk.to_dot(ours),
         {"scikit-learn": lambda: export_graphviz(theirs, filled=True)},
         lambda text, _: text.count(" -> ") == ours.tree_.n_nodes - 1,
+    )
+
+
+@race("read if-then text, full tree of 20,000 × 20")
+def text() -> Race:
+    """No library reads such text, but with another word for "class" it is Python."""
+    ours, X = trees()[0], data.synthetic(20_000)[0]
+    written = wk.to_text(ours, notes=False)
+    source = written.replace("class =", "label =")
+    return Race(
+        lambda: wk.from_text(written),
+        {"ast.parse": lambda: ast.parse(source)},
+        lambda model, _: (model.predict(X) == ours.predict(X)).all(),
     )

@@ -17,11 +17,12 @@ TYPES = {
     pl.Date: "DATE",
     pl.Datetime: "TIMESTAMP",
 }
+MYSQL_TYPES = TYPES | {pl.Float32: "FLOAT", pl.Datetime: "DATETIME(6)"}
 
 
-def create(frame):
+def create(frame, quote='"', types=TYPES):
     columns = (
-        '"' + name.replace('"', '""') + '" ' + TYPES[dtype.base_type()]
+        f"{quote}{name.replace(quote, 2 * quote)}{quote} {types[dtype.base_type()]}"
         for name, dtype in frame.schema.items()
     )
     return f"CREATE TEMPORARY TABLE data ({', '.join(columns)})"
@@ -61,4 +62,14 @@ def on_postgres(connection, model, frame):
             for row in frame.iter_rows():
                 copy.write_row(row)
         cursor.execute(f"SELECT {wk.to_sql(model, 'postgres')} FROM data ORDER BY ctid")
+        return [row[0] for row in cursor.fetchall()]
+
+
+def on_mariadb(connection, model, frame):
+    rows = frame.fill_nan(None).rows()  # it cannot store NaN
+    with connection.cursor() as cursor:
+        cursor.execute("DROP TEMPORARY TABLE IF EXISTS data")
+        cursor.execute(create(frame, "`", MYSQL_TYPES))
+        cursor.executemany(f"INSERT INTO data VALUES ({', '.join(['%s'] * frame.width)})", rows)
+        cursor.execute(f"SELECT {wk.to_sql(model, 'mysql')} FROM data")
         return [row[0] for row in cursor.fetchall()]

@@ -1,4 +1,4 @@
-"""Exports equal `predict`, as Python and on real SQLite, DuckDB and PostgreSQL."""
+"""Exports equal `predict`, as Python and on real SQLite, DuckDB, PostgreSQL and MariaDB."""
 
 from datetime import UTC, date, datetime, timedelta, timezone
 
@@ -120,6 +120,14 @@ def test_a_rule_and_a_sum_over_1100_columns(run):
 def test_more_classes_than_a_function_takes_arguments(run):
     X = frame(np.arange(201)[:, None])
     assert run(wk.NearestCentroid().fit(X, range(201)), X) == list(range(201))
+
+
+@pytest.mark.parametrize("model", [wk.DecisionTreeClassifier(), *LINEAR[:3]], ids=repr)
+@unconverged
+def test_a_category_of_many_levels(run, model):
+    rng = np.random.default_rng(0)
+    X = pl.DataFrame({"c": rng.integers(0, 150, 400).astype(str), "n": rng.normal(size=400)})
+    agrees(run, model.fit(X[:300], rng.integers(0, 3, 300)), X)
 
 
 def test_numbers_as_categories(run):

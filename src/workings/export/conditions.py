@@ -2,12 +2,12 @@
 
 import math
 from datetime import timedelta
-from functools import lru_cache
 from typing import NamedTuple
 
 from workings.encoding.schema import EPOCH
 
-NEW = -1  # among levels: any value that the column did not have in training
+# Beside the positions of levels: any value that the column did not have in training, and a gap.
+NEW, GAP = -1, -2
 _DAY = 86_400_000_000
 
 
@@ -17,10 +17,6 @@ class Range(NamedTuple):
     low: float = -math.inf
     high: float = math.inf
     gaps: bool = True
-
-    def meet(self, other: "Range") -> "Range":
-        low, high = max(self.low, other.low), min(self.high, other.high)
-        return Range(low, high, self.gaps and other.gaps)
 
     @property
     def has_values(self) -> bool:
@@ -44,8 +40,10 @@ class Levels(NamedTuple):
     codes: frozenset[int]
     gaps: bool
 
-    def meet(self, other: "Levels") -> "Levels":
-        return Levels(self.codes & other.codes, self.gaps and other.gaps)
+    @classmethod
+    def of(cls, codes: list[int]) -> "Levels":
+        """From positions that may include `GAP`."""
+        return cls(frozenset(codes) - {GAP}, GAP in codes)
 
     @property
     def has_values(self) -> bool:
@@ -54,20 +52,20 @@ class Levels(NamedTuple):
     def listed(self, n_levels: int) -> tuple[bool, list[int]]:
         """Whether the set is all but some levels, and the levels to name."""
         if NEW in self.codes:
-            return True, [code for code in range(n_levels) if code not in self.codes]
+            return True, sorted(set(range(n_levels)) - self.codes)
         return False, sorted(self.codes)
 
 
 Condition = Range | Levels
 
 
-@lru_cache(maxsize=4096)
 def _neatest(cut: float, dated: bool) -> float:
     """The cut, or the very next value if that is a midnight or a short decimal."""
     if dated:
         return cut if (cut + 1) % _DAY else cut + 1
     after = math.nextafter(cut, math.inf) + 0.0
-    return after if after < math.inf and len(repr(after)) < len(repr(cut)) - 3 else cut
+    short = float(f"{after:.13g}") == after < math.inf
+    return after if short and len(repr(after)) < len(repr(cut)) - 3 else cut
 
 
 def moment(microseconds: float) -> str:

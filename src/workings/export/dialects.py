@@ -3,12 +3,14 @@
 import math
 import re
 from dataclasses import dataclass
+from decimal import Context, Decimal
 
 from workings.errors import DataError, SettingError
 
 # Whether these mean anything inside quotes depends on a session's settings or on the client, so
 # they are never written there. Spark substitutes ${...} before it parses.
 _UNSAFE = re.compile(r"([\x00-\x1f\x7f\\]|\$(?=\{))")
+_DECIMALS = Context(prec=6, Emin=-999, Emax=999, traps=[])  # whatever the caller's own context is
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -77,11 +79,7 @@ def _sqlite_number(value: float) -> str:
     if value == 0 or (text.endswith(".0") and abs(value) < 2**53):
         return text
     if 1e-50 < abs(value) < 1e50:
-        digits, _, exponent = text.partition("e")
-        whole, _, places = digits.partition(".")
-        power, (top, bottom) = int(exponent or 0) - len(places), value.as_integer_ratio()
-        up, down = 10 ** max(power, 0), 10 ** max(-power, 0)
-        error = abs(int(whole + places) * up * bottom - top * down) / (down * bottom)
+        error = abs(float(_DECIMALS.subtract(Decimal(text), Decimal.from_float(value))))
         gap = abs(value - math.nextafter(value, 0))
         return text if error < 0.48 * gap else f"{value:.17e}"
     fraction, power = math.frexp(value)

@@ -1,6 +1,7 @@
 """What a pipeline does to each column on its way to the model, in a form that can be written."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -13,9 +14,12 @@ from workings.encoding.schema import UNSEEN, Column
 from workings.errors import SettingError
 from workings.estimator.base import TableEstimator
 from workings.estimator.standardizer import Standardizer
+from workings.export.conditions import GAP, NEW
 
 Operator = Literal["+", "*", "/", "fill", "at least", "at most"]
 Step = tuple[Operator, float]
+# A number for `NEW`, for `GAP` and for levels by position. A level left out has that of `NEW`.
+Lookup = dict[int, float]
 
 _APPLY: dict[Operator, Any] = {
     "+": np.add,
@@ -31,19 +35,18 @@ _IDLE = {("+", 0.0), ("*", 1.0), ("/", 1.0)}
 class Feature(NamedTuple):
     """One input of the model, as a function of one of the user's columns.
 
-    An ordered column goes through `steps`, each of which keeps the order. For a category, `table`
-    lists the result for each level, then for a new value, then for a gap.
+    An ordered column goes through `steps`, each of which keeps the order. A category has a `table`.
     """
 
     source: int
     steps: tuple[Step, ...] = ()
-    table: Floats | None = None
+    table: Lookup | None = None
 
     def then(self, *steps: Step) -> "Feature":
         steps = tuple((op, float(amount)) for op, amount in steps if (op, amount) not in _IDLE)
         if self.table is not None:
-            return self._replace(table=Feature(self.source, steps).apply(self.table))
-        return self._replace(steps=self.steps + steps)
+            return self._replace(table=mapped(Feature(self.source, steps).apply, self.table))
+        return Feature(self.source, self.steps + steps)
 
     def apply(self, values: Floats) -> Floats:
         with np.errstate(all="ignore"):
@@ -52,16 +55,21 @@ class Feature(NamedTuple):
         return values
 
     @property
-    def gap(self) -> float:
-        """What a missing value becomes; NaN if nothing fills it."""
-        return float((self.apply(np.array([np.nan])) if self.table is None else self.table)[-1])
+    def fills_gaps(self) -> bool:
+        if self.table is not None:
+            return not math.isnan(self.table[GAP])
+        return any(operator == "fill" for operator, _ in self.steps)
+
+
+def mapped(function: Callable[[Floats], Floats], table: Lookup) -> Lookup:
+    return dict(zip(table, function(np.array(list(table.values()))).tolist(), strict=True))
 
 
 def follow(steps: Sequence[Any], model: TableEstimator) -> tuple[Schema, list[Feature]]:
     """The user's columns, and a feature for each column of the model's schema."""
     schema = _user_columns([*steps, model])
     features = [
-        Feature(j, table=np.array([*range(len(column.levels)), UNSEEN, np.nan]))
+        Feature(j, table={k: k for k in range(len(column.levels))} | {NEW: UNSEEN, GAP: np.nan})
         if column.kind == "category"
         else Feature(j)
         for j, column in enumerate(schema.columns)
@@ -89,9 +97,12 @@ def one_hot(features: Sequence[Feature], columns: Sequence[Column]) -> list[Feat
         if column.kind != "category" or feature.table is None:
             wide.append(feature)
             continue
-        absent = np.where(np.isnan(feature.table), np.nan, 0.0)
-        levels = range(len(column.levels))
-        wide += [feature._replace(table=absent + (feature.table == k)) for k in levels]
+        gap = 0.0 if feature.fills_gaps else np.nan
+        tables = [{NEW: 0.0, GAP: gap} for _ in column.levels]
+        for code, level in feature.table.items():
+            if level >= 0:
+                tables[int(level)][code] = 1.0
+        wide += [Feature(feature.source, table=table) for table in tables]
     return wide
 
 
@@ -119,7 +130,7 @@ def _user_columns(chain: Sequence[Any]) -> Schema:
 
 def _conformed(feature: Feature, column: Column, wanted: Column) -> Feature:
     if feature.table is not None:
-        return feature._replace(table=conform(column, feature.table, wanted))
+        return feature._replace(table=mapped(lambda x: conform(column, x, wanted), feature.table))
     if wanted.kind == "category":
         raise SettingError(f"Cannot export a pipeline that turns {wanted.name!r} into a category.")
     return feature

@@ -27,7 +27,7 @@ class Exportable(NamedTuple):
     @property
     def required(self) -> list[int]:
         """The columns in which a gap leaves a linear model without an answer."""
-        return sorted({feature.source for feature in self.features if np.isnan(feature.gap)})
+        return sorted({feature.source for feature in self.features if not feature.fills_gaps})
 
 
 def open_model(model: Any) -> Exportable:

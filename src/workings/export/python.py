@@ -163,13 +163,13 @@ class _Writer:
                 return f"{name} {'!=' if negated else '=='} {_listed(listed)}"
             return f"{name} {'not in' if negated else 'in'} {{{_listed(listed)}}}"
         dated = column.kind != "number"
-        if limits := values.comparisons(dated):
+        tests = []
+        for operator, limit in values.comparisons(dated):
             self.compared.add(source)
-        tests = " and ".join(
-            f"{name} {operator} " + (f"_time({moment(limit)!r})" if dated else repr(limit))
-            for operator, limit in limits
-        )
-        return f"({tests} or isnan({name}))" if values.gaps else tests or f"not isnan({name})"
+            value = f"_time({moment(limit)!r})" if dated else self.number(limit)
+            tests.append(f"{name} {operator} {value}")
+        present = " and ".join(tests)
+        return f"({present} or isnan({name}))" if values.gaps else present or f"not isnan({name})"
 
     def number(self, value: float) -> str:
         return repr(value)

@@ -4,6 +4,7 @@ Every operation is written in the order in which `predict` does it. Doubles roun
 so a row on the boundary falls on the same side.
 """
 
+import math
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, Literal, NamedTuple, Protocol
@@ -12,8 +13,8 @@ import numpy as np
 
 from workings.arrays import Floats
 from workings.errors import SettingError
-from workings.export.conditions import Levels
-from workings.export.features import Feature
+from workings.export.conditions import NEW, Levels
+from workings.export.features import Feature, Lookup
 from workings.means.classifier import NearestCentroid
 from workings.svm.classifier import SVC
 
@@ -63,7 +64,7 @@ def spell(model: Any, features: Sequence[Feature], language: Language) -> Scores
 
 
 def _input(feature: Feature, language: Language) -> str:
-    text = language.read(feature.source, gaps=not np.isnan(feature.gap))
+    text = language.read(feature.source, gaps=feature.fills_gaps)
     for operator, amount in feature.steps:
         number = language.number(amount)
         if operator == "fill":
@@ -88,17 +89,18 @@ def _signed(amount: float, language: Language) -> Term:
     return "-" if amount < 0 else "+", language.number(abs(amount))
 
 
-def _looked_up(source: int, table: Floats, language: Language) -> str:
+def _looked_up(source: int, table: Lookup, language: Language) -> str:
     """A category's term, already worked out for each of its values."""
-    otherwise = float(table[-2])
-    cases = []
-    for value in np.unique(table[(table != otherwise) & ~np.isnan(table)]).tolist():
-        codes = frozenset(np.flatnonzero(table[:-2] == value).tolist())
-        test = language.condition(source, Levels(codes, bool(table[-1] == value)))
-        cases.append((test, language.number(value)))
-    return (
-        language.choose(cases, language.number(otherwise)) if cases else language.number(otherwise)
-    )
+    groups: dict[float, list[int]] = {}
+    for code, value in table.items():
+        if value != table[NEW] and not math.isnan(value):
+            groups.setdefault(value, []).append(code)
+    cases = [
+        (language.condition(source, Levels.of(groups[value])), language.number(value))
+        for value in sorted(groups)
+    ]
+    otherwise = language.number(table[NEW] + 0.0)  # never -0
+    return language.choose(cases, otherwise) if cases else otherwise
 
 
 def _products(
@@ -110,16 +112,22 @@ def _products(
             sign, size = _signed(weight, language)
             parts.append((-1, (sign, f"{size} * {text}")))
         elif weight and feature.table is not None:
-            table = weight * feature.table
+            table = {code: weight * value for code, value in feature.table.items()}
             # A row has one level, so the one-hot columns of a category make one term.
-            same = parts and parts[-1][0] == feature.source
-            if same and not ((np.abs(parts[-1][1]) > 0) & (np.abs(table) > 0)).any():
-                table += parts.pop()[1]
-            parts.append((feature.source, table))
+            if parts and parts[-1][0] == feature.source and _are_apart(table, parts[-1][1]):
+                parts[-1][1].update({code: value for code, value in table.items() if value})
+            else:
+                parts.append((feature.source, table))
     terms: list[Term] = [
         part if j < 0 else ("+", _looked_up(j, part, language)) for j, part in parts
     ]
     return terms + [_signed(bias, language)] * (bias != 0 or not terms)
+
+
+def _are_apart(table: Lookup, other: Lookup) -> bool:
+    """Whether one of the two is zero for every value, so that their sum rounds nothing."""
+    shared = (abs(value) > 0 and abs(other.get(code, 0)) > 0 for code, value in table.items())
+    return table[NEW] == other[NEW] == 0 and not any(shared)
 
 
 def _distances(
@@ -135,8 +143,9 @@ def _distances(
         terms: list[Term] = []
         for at, feature, text in zip(centre, features, inputs, strict=True):
             if feature.table is not None:
-                gaps = np.abs(feature.table - at) * unit
-                term = _looked_up(feature.source, gaps * gaps if squared else gaps, language)
+                gaps = {code: abs(value - at) * unit for code, value in feature.table.items()}
+                table = {code: gap * gap if squared else gap for code, gap in gaps.items()}
+                term = _looked_up(feature.source, table, language)
             else:
                 gap = _shifted(text, -at, language)
                 gap = gap if unit == 1 else f"({gap} * {language.number(unit)})"

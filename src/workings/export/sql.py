@@ -51,8 +51,10 @@ class SqlWriter:
 
     def __init__(self, schema: Schema, dialect: Dialect) -> None:
         self.schema, self.dialect = schema, dialect
-        self.used: dict[int, str] = {}
+        self.used: set[str] = set()
         self.number = cache(dialect.number)
+        # Each is asked for once a condition, and has one answer a column.
+        self._column, self._is_gap = cache(self._name_column), cache(self._test_for_gap)
         self._nan_test = cache(self._test_for_nan)
         self._spellings = Counter(name.lower() for name in set(schema.names))
 
@@ -71,17 +73,19 @@ class SqlWriter:
         """True for exactly these values. It may be NULL for others, which WHEN takes as false."""
         if not values.has_values:
             return f"({self._is_gap(source)})" if self._nan_test(source) else self._is_gap(source)
+        name, nan = self._column(source), self._nan_test(source)
         if isinstance(values, Levels):
             tests, passes_nan = self._membership(source, values)
         else:
-            tests, passes_nan = self._comparisons(source, values)
-        name, nan = self._column(source), self._nan_test(source)
+            tests = self._comparisons(source, name, values)
+            passes_nan = values.high == math.inf and bool(self.dialect.nan)
         if not tests:
             tests, passes_nan = [f"{name} IS NOT NULL"], True
+        present = " AND ".join(tests)
         if not values.gaps:
-            return " AND ".join(tests + [f"NOT {nan}"] * bool(nan and passes_nan))
-        present = tests[0] if len(tests) == 1 else f"({' AND '.join(tests)})"
-        return f"({present} OR {f'{name} IS NULL' if passes_nan else self._is_gap(source)})"
+            return f"{present} AND NOT {nan}" if nan and passes_nan else present
+        gap = f"{name} IS NULL" if passes_nan else self._is_gap(source)
+        return f"({present} OR {gap})" if len(tests) == 1 else f"(({present}) OR {gap})"
 
     def read(self, source: int, gaps: bool) -> str:
         """A column as a number. If `gaps` are to be filled, NaN must first be NULL too."""
@@ -136,15 +140,14 @@ class SqlWriter:
             values = [f"{function}({', '.join(g)})" if len(g) > 1 else g[0] for g in groups]
         return values[0]
 
-    def _comparisons(self, source: int, values: Range) -> tuple[list[str], bool]:
-        name, kind = self._column(source), self.schema.columns[source].kind
-        tests = [
-            f"{name} {operator} {self.number(limit)}"
-            if kind == "number"
-            else self._time_test(name, operator, moment(limit), kind)
-            for operator, limit in values.comparisons(dated=kind != "number")
-        ]
-        return tests, bool(self.dialect.nan) and values.high == math.inf
+    def _comparisons(self, source: int, name: str, values: Range) -> list[str]:
+        kind, tests = self.schema.columns[source].kind, []
+        for operator, limit in values.comparisons(kind != "number"):
+            if kind == "number":
+                tests.append(f"{name} {operator} {self.number(limit)}")
+            else:
+                tests.append(self._time_test(name, operator, moment(limit), kind))
+        return tests
 
     def _time_test(self, name: str, operator: str, limit: str, kind: str) -> str:
         dialect = self.dialect
@@ -168,7 +171,7 @@ class SqlWriter:
             return [f"{name} {'<>' if negated else '='} {literals[0]}"], negated
         return [f"{name} {'NOT IN' if negated else 'IN'} ({', '.join(literals)})"], negated
 
-    def _is_gap(self, source: int) -> str:
+    def _test_for_gap(self, source: int) -> str:
         null, nan = f"{self._column(source)} IS NULL", self._nan_test(source)
         return f"{null} OR {nan}" if nan else null
 
@@ -189,16 +192,15 @@ class SqlWriter:
             return self.dialect.text(value)
         return self.number(value) if isinstance(value, float) else str(value)
 
-    def _column(self, source: int) -> str:
-        if source not in self.used:
-            name = self.schema.names[source]
-            if self.dialect.folds_case and self._spellings[name.lower()] > 1:
-                raise DataError(
-                    f"{self.dialect.title} cannot tell the column {name!r} from another that "
-                    "differs only by case; rename one and refit."
-                )
-            self.used[source] = self.dialect.name(name)
-        return self.used[source]
+    def _name_column(self, source: int) -> str:
+        name = self.schema.names[source]
+        if self.dialect.folds_case and self._spellings[name.lower()] > 1:
+            raise DataError(
+                f"{self.dialect.title} cannot tell the column {name!r} from another that "
+                "differs only by case; rename one and refit."
+            )
+        self.used.add(name)
+        return self.dialect.name(name)
 
 
 def _case(whens: Sequence[tuple[str, str]], otherwise: str, subject: str = "") -> str:

@@ -29,7 +29,7 @@ def verify_sql(model: Any, X: Any) -> Verdict:
     writer = SqlWriter(exportable.schema, DIALECTS["sqlite"])
     expression = writer.expression(exportable)
     expected = _predictions(model, X)
-    columns = _columns(X, exportable.schema, {exportable.schema.names[j] for j in writer.used})
+    columns = _columns(X, exportable.schema, writer.used)
     # A table needs a column, even if the model reads none.
     names = list(map(writer.dialect.name, columns)) or ["unused"]
     rows = zip(*columns.values(), strict=True) if columns else [(None,)] * len(expected)
