@@ -23,10 +23,15 @@ def ground(ax, points):
     """The colour of the areas under these points, with the marks and lines taken away."""
     for artist in [*ax.collections, *(patch for patch in ax.patches if not patch.get_fill())]:
         artist.set_visible(False)
+    return pixels(ax, lambda: ax.transData.transform(points))
+
+
+def pixels(ax, places):
+    """The colours at some places, which can be worked out only once the figure is laid out."""
     canvas = FigureCanvasAgg(ax.figure)
     canvas.draw()
     image = np.asarray(canvas.buffer_rgba())
-    x, y = ax.transData.transform(points).astype(int).T
+    x, y = places().astype(int).T
     return image[len(image) - 1 - y, x, :3] / 255
 
 

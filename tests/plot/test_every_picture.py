@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from io import BytesIO
 from xml.etree import ElementTree
 
 import matplotlib
@@ -57,6 +58,16 @@ def test_it_draws_on_the_given_axes_and_changes_no_setting(name):
     assert PICTURES[name](ax) is ax
     assert (ax.has_data(), other.has_data()) == (True, False)
     assert dict.__eq__(matplotlib.rcParams, settings)
+
+
+@pytest.mark.parametrize("name", ["voronoi", "grid"])
+@pytest.mark.parametrize("box", [None, "tight"])
+def test_saving_lays_out_as_matplotlib_does(name, box):
+    ours, plain, figure = BytesIO(), BytesIO(), PICTURES[name](None).figure
+    engine = figure.get_layout_engine()
+    figure.savefig(ours, format="raw", dpi=70, bbox_inches=box)
+    Figure.savefig(PICTURES[name](None).figure, plain, format="raw", dpi=70, bbox_inches=box)
+    assert (ours.getvalue() == plain.getvalue(), figure.get_layout_engine()) == (True, engine)
 
 
 def test_pyplot_is_never_loaded():

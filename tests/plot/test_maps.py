@@ -19,9 +19,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import workings as wk
-from tests.plot.reading import ground, is_colour, scattered, texts
+from tests.plot.reading import ground, is_colour, pixels, scattered, texts
 from workings.plot.cells import city_block_cell
-from workings.plot.palette import tint
+from workings.plot.palette import colour, tint
 
 MOONS = make_moons(80, noise=0.25, random_state=0)
 BLOBS = make_blobs(200, centers=21, random_state=0)
@@ -128,10 +128,10 @@ def test_the_city_block_tie_is_an_area():
     assert "tie" in texts(ax)
     points = scattered(ax)
     x, y = points.T
-    pixels = ground(ax, points)
-    owned = np.any([is_colour(pixels, [tint(k)]) for k in range(3)], axis=0)
+    found = ground(ax, points)
+    owned = np.any([is_colour(found, [tint(k)]) for k in range(3)], axis=0)
     assert not owned[(x < -1.05) & (y > 1.05)].any()
-    assert is_colour(pixels, [tint(2)])[(x > 1.05) & (y < -1.05)].all()
+    assert is_colour(found, [tint(2)])[(x > 1.05) & (y < -1.05)].all()
 
 
 @settings(max_examples=40)
@@ -154,8 +154,22 @@ def test_one_point_a_line_and_a_point_of_two_classes(metric):
     assert is_colour(ground(wk.plot_voronoi([[5, 5]], [0], metric=metric), [[5, 5]]), [tint(0)])
     ax = wk.plot_voronoi([[0, 0], [0, 0], [1, 0], [2, 0]], [0, 1, 1, 0], metric=metric)
     assert "tie" in texts(ax)
-    pixels = ground(ax, [[0, 0], [1, 0], [2, 0]])
-    assert is_colour(pixels, [tint(0), tint(1), tint(0)]).tolist() == [False, True, True]
+    found = ground(ax, [[0, 0], [1, 0], [2, 0]])
+    assert is_colour(found, [tint(0), tint(1), tint(0)]).tolist() == [False, True, True]
+
+
+@pytest.mark.parametrize("classes", [2, 3, 7])
+@pytest.mark.parametrize("model", [None, wk.NearestCentroid(), wk.SVC()], ids=repr)
+def test_classes_at_one_place_are_all_seen(model, classes):
+    X, y = [[0, 0]] * 2 * classes + [[1, 1]], [*range(classes)] * 2 + [0]
+    ax = wk.plot_voronoi(X, y) if model is None else wk.plot_regions(model.fit(X, y), X, y)
+    assert "place of several\nclasses" in texts(ax)
+    for means in [c for c in ax.collections if c.get_zorder() == 5]:
+        means.remove()
+    offsets = np.mgrid[-12:13, -12:13].reshape(2, -1).T
+    around = pixels(ax, lambda: ax.transData.transform([0, 0]) + offsets)
+    assert all(is_colour(around, [colour(k)]).any() for k in range(classes))
+    assert filled(ax) <= {(0, 0), (1, 1)}
 
 
 def test_refusals():

@@ -5,9 +5,12 @@ from io import BytesIO
 from typing import Any, Literal
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import LayoutEngine
 from matplotlib.ticker import Formatter, FuncFormatter
 
 from workings.plot.lettering import font, shown, width
@@ -20,6 +23,28 @@ MAX_LEGEND = 3 * _LEGEND_ROWS
 
 class _Picture(Figure):
     """A figure that a notebook shows although pyplot does not know of it."""
+
+    _layout_due: LayoutEngine | None = None
+
+    def savefig(self, *args: Any, **kwargs: Any) -> None:
+        """matplotlib draws a figure that has a layout engine twice; here one draw does both."""
+        engine = self.get_layout_engine()
+        if engine is None or rcParams["figure.autolayout"]:  # there, None is the tight engine
+            super().savefig(*args, **kwargs)
+            return
+        self.set_layout_engine(None)
+        self._layout_due = engine
+        try:
+            super().savefig(*args, **kwargs)
+        finally:
+            self.set_layout_engine(engine)
+            self._layout_due = None
+
+    def draw(self, renderer: RendererBase) -> None:
+        engine, self._layout_due = self._layout_due, None
+        if engine is not None:
+            engine.execute(self)
+        super().draw(renderer)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         image = BytesIO()

@@ -83,8 +83,7 @@ def plot_regions(model: Any, X: Any, y: Any, *, limits: Any = None, ax: Axes | N
     if margins:
         dashed = LineCollection(margins, colors=palette.GREY, linewidths=0.9, linestyles=[_DASHES])
         ax.add_collection(dashed, autolim=False)
-    plane.draw_points(ax, ~support, hollow=bool(support.any()))
-    plane.draw_points(ax, support)
+    plane.draw_points(ax, hollow=~support if support.any() else None)
     for k, (u, v) in enumerate([] if means is None else means):
         shape, face = palette.marker(k), palette.colour(k)
         ax.scatter(u, v, s=170, marker=shape, c=face, edgecolors=palette.INK, lw=1.6, zorder=5)

@@ -84,7 +84,7 @@ def plot_voronoi(
         lines = LineCollection([line], colors=colour, linewidths=thickness, capstyle="round")
         ax.add_collection(lines, autolim=False)
         lines.set_zorder(plane.boundary_layer if chosen is heavy else 1)
-    plane.draw_points(ax, plane.complete)
+    plane.draw_points(ax)
     sides = np.ptp(plane.window, axis=1)
     if sides.max() <= _MAX_STRETCH * sides.min():
         ax.set_aspect("equal")
