@@ -148,6 +148,13 @@ def test_a_costly_model_is_tuned_on_a_sample_and_says_so(monkeypatch):
     result = compare(table(2000), "y", models=["knn"])
     assert noted(result, "tuned on a sample of 1,000", "fitted on a sample of 1,200")
     assert result.best.confusion.sum() == 2000
+    assert not noted(result, "a column for each")
+
+
+def test_the_column_that_forces_a_sample_is_named(monkeypatch):
+    monkeypatch.setitem(budgets._BUDGETS, "means", ((1e9, 1e5), (1e9, 1e5)))
+    rows = table(2400).assign(town=[f"t{i % 120}" for i in range(2400)])
+    assert noted(compare(rows, "y", models=["means"]), "'town' has 120 values", "--drop")
 
 
 def test_every_real_table(shared_data, capsys):

@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from workings.arrays import Ints
+from workings.report.findings import Finding
 from workings.report.trial import Trial
 from workings.tuning import recipes
 from workings.tuning.estimates.nested import Limits
@@ -23,14 +25,28 @@ _LEAST_SAMPLE = 1000
 
 
 def row_limits(name: str, trial: Trial) -> Limits:
-    schema = trial.table.schema
-    width = len(schema.one_hot_columns) if recipes.MODELS[name].scaled else len(schema)
-    return Limits(
-        *(
-            int(max(_LEAST_SAMPLE, min(rows, cells / max(width, 1))))
-            for rows, cells in _BUDGETS[name]
+    return _limits(name, int(_widths(name, trial).sum()))
+
+
+def sampling_findings(name: str, trial: Trial, tuned: bool) -> list[Finding]:
+    """Say that a model saw only a sample, and name the column if one alone is the cause."""
+    rows, widths = trial.n_train, _widths(name, trial)
+    tune, fit = _limits(name, int(widths.sum()))
+    steps = [f"tuned on a sample of {tune:,}"] * (tuned and tune < rows)
+    steps += [f"fitted on a sample of {fit:,}"] * (fit < rows)
+    if not steps:
+        return []
+    title = recipes.MODELS[name].title
+    findings = [Finding(f"{title}: too costly for all {rows:,} rows, so {' and '.join(steps)}.")]
+    if min(rows, _limits(name, int(widths.sum() - widths.max())).fit) >= 2 * fit:
+        widest = trial.table.schema.columns[int(widths.argmax())]
+        findings.append(
+            Finding(
+                f"{widest.name!r} has {len(widest.levels):,} values, and the distance and margin "
+                "models need a column for each. Without it (--drop) they could use more rows."
+            )
         )
-    )
+    return findings
 
 
 def usual_grid(name: str, model: Any, trial: Trial, balance: str) -> recipes.Grid:
@@ -41,3 +57,14 @@ def usual_grid(name: str, model: Any, trial: Trial, balance: str) -> recipes.Gri
     if balance == "auto" and trial.lopsided and recipes.takes_class_weight(model):
         return [{"class_weight": [None, "balanced"], **part} for part in grid]
     return grid
+
+
+def _widths(name: str, trial: Trial) -> Ints:
+    """How many of the model's inputs each column makes."""
+    levels = trial.table.schema.n_levels
+    return np.maximum(levels, 1) if recipes.MODELS[name].scaled else np.ones_like(levels)
+
+
+def _limits(name: str, width: int) -> Limits:
+    rows = (min(most, cells / max(width, 1)) for most, cells in _BUDGETS[name])
+    return Limits(*(int(max(_LEAST_SAMPLE, count)) for count in rows))

@@ -13,8 +13,9 @@ from workings.estimator import settings
 from workings.estimator.standardizer import SCALES
 from workings.files import PathLike
 from workings.progress import progress_bar
+from workings.report.budgets import sampling_findings
 from workings.report.compare import pages
-from workings.report.compare.entries import BALANCE_TITLES, Entry, enter, sampling_finding
+from workings.report.compare.entries import BALANCE_TITLES, Entry, enter
 from workings.report.compare.ranking import Origin, Ranking, rank
 from workings.report.findings import Finding
 from workings.report.trial import Trial, set_up
@@ -207,8 +208,7 @@ def _enter_all(
                 errors.append(error)
                 trial.findings.append(Finding(f"{title} could not be fitted. {error}", True))
                 continue
-        if finding := sampling_finding(entries[-1]):
-            trial.findings.append(finding)
+        trial.findings.extend(sampling_findings(name, trial, tuned=len(entries[-1].cells) > 1))
     if not entries:
         raise errors[0]
     if np.isnan(entries[0].score):

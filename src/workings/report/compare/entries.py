@@ -102,13 +102,3 @@ def enter(
         unfitted=models[tuned.cell],
         limits=limits,
     )
-
-
-def sampling_finding(entry: Entry) -> Finding | None:
-    rows, (tune, fit) = entry.trial.n_train, entry.limits
-    steps = [f"tuned on a sample of {tune:,}"] * (tune < rows and len(entry.cells) > 1)
-    steps += [f"fitted on a sample of {fit:,}"] * (fit < rows)
-    if not steps:
-        return None
-    title = recipes.MODELS[entry.name].title
-    return Finding(f"{title}: too costly for all {rows:,} rows, so {' and '.join(steps)}.")
