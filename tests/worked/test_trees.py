@@ -72,7 +72,8 @@ def test_the_winner_and_score_at_each_node_are_the_models(compiled, seed, conven
     weights = np.random.default_rng(seed).integers(0, 9, len(y)) / 3 + (y == 0) if weigh else None
     model = wk.DecisionTreeClassifier(**conventions).fit(X, y, weights)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(contest, "_TABLED_CELLS", 0 if compiled else 10**9)
+        for name in ("_TABLED_COLUMN", "_TABLED_NODE"):
+            patch.setattr(contest, name, 0 if compiled else 10**9)
         solution = wk.explain(model, X, y, weights, depth=99)
     tree, parts = model.tree_, sections(solution)
     assert sorted(parts) == list(range(tree.n_nodes))

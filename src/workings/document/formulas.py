@@ -1,12 +1,13 @@
 """Formulas as a small tree, which each writer spells in its own notation."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True)
 class Number:
     digits: str
+    rounded: bool = field(default=False, compare=False)  # not quite the value it stands for
 
 
 @dataclass(frozen=True)

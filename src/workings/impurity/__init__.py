@@ -7,13 +7,7 @@
 0.610073
 """
 
-from workings.impurity.candidates import (
-    Candidates,
-    best_candidates,
-    candidate_splits,
-    column_candidates,
-    node_candidates,
-)
+from workings.impurity.candidates import Candidates, best_candidates, candidate_splits
 from workings.impurity.measures import (
     ChiSquared,
     Criterion,
@@ -27,24 +21,20 @@ from workings.impurity.measures import (
     split_information,
     weighted_impurity,
 )
-from workings.impurity.rules import SplitRules
 
 __all__ = [
     "Candidates",
     "ChiSquared",
     "Criterion",
-    "SplitRules",
     "best_candidates",
     "candidate_splits",
     "chi_squared",
-    "column_candidates",
     "entropy",
     "gain",
     "gain_ratio",
     "gini",
     "majority_error",
     "measure",
-    "node_candidates",
     "split_information",
     "weighted_impurity",
 ]

@@ -22,7 +22,7 @@ from workings.impurity.divisions import BranchRule, Divisions, Rows, cuts, group
 from workings.impurity.measures import Criterion, measure, rounding, scores
 from workings.impurity.rules import SLACK, SplitRules
 
-_BLOCK = 1 << 15  # the class counts of the columns that are scored together, to stay in the cache
+_BLOCK = 1 << 14  # the class counts of the columns that are scored together, to stay in the cache
 
 
 @dataclass(eq=False, slots=True)

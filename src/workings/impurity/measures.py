@@ -45,7 +45,7 @@ def gini(counts: Any) -> Any:
     0.65625
     """
     own, others, total = _parts(counts)
-    return _plain(_ratio((own * others).sum(axis=-1), total * total))
+    return _plain(_ratio((own * others).sum(axis=0), total * total).T)
 
 
 def entropy(counts: Any) -> Any:
@@ -55,8 +55,8 @@ def entropy(counts: Any) -> Any:
     1.0
     """
     own, others, total = _parts(counts)
-    nats = (own * np.log1p(_ratio(others, np.maximum(own, 1e-300)))).sum(axis=-1)
-    return _plain(_ratio(nats, total) / math.log(2))
+    nats = (own * np.log1p(others / np.maximum(own, 1e-300))).sum(axis=0)
+    return _plain(_ratio(nats, total).T / math.log(2))
 
 
 def majority_error(counts: Any) -> Any:
@@ -66,7 +66,7 @@ def majority_error(counts: Any) -> Any:
     0.4
     """
     _, others, total = _parts(counts)
-    return _plain(_ratio(others.min(axis=-1), total))
+    return _plain(_ratio(others.min(axis=0), total).T)
 
 
 def measure(counts: Any, criterion: Criterion = "gini") -> Any:
@@ -100,9 +100,7 @@ def gain(branches: Any, criterion: Criterion = "entropy") -> Any:
     >>> gain([[4, 0], [0, 4]], "gini")
     0.5
     """
-    table = _checked(branches, 2)
-    before = measure(table.sum(axis=-2), criterion)
-    return _plain(fall(before, weighted_impurity(table, criterion), table.shape[-1]))
+    return scores(_checked(branches, 2), "entropy" if criterion == "gain_ratio" else criterion).gain
 
 
 def split_information(branches: Any) -> Any:
@@ -127,6 +125,7 @@ def gain_ratio(branches: Any) -> Any:
 
 def scores(branches: Floats, criterion: Criterion, before: float | None = None) -> Scores:
     """Every figure in one pass. Splits of one node can be given its impurity, `before`."""
+    branches = np.asfortranarray(branches)  # for the reason that `_parts` gives
     parent = measure(branches.sum(axis=-2), criterion) if before is None else before
     inside = measure(branches, criterion)
     after = _plain(_weighted(branches, inside))
@@ -204,14 +203,18 @@ def _checked(counts: Any, dimensions: int) -> Floats:
 
 
 def _parts(counts: Any) -> tuple[Floats, Floats, Floats]:
-    """Each class's count, that of all the others, and the total, scaled by a power of two."""
-    own = _checked(counts, 1)
-    own = np.ldexp(own, -np.frexp(own.max(axis=-1, keepdims=True))[1])
-    total = own.sum(axis=-1, keepdims=True)
-    # For a class that holds most of the weight, total - own would cancel.
-    large = own > 0.75 * total
-    others = np.where(large, np.where(large, 0.0, own).sum(axis=-1, keepdims=True), total - own)
-    return own, others, total[..., 0]
+    """Each class's count, that of all the others, and the total, scaled by a power of two.
+
+    They are transposed, as NumPy sums over a short axis several times faster if it comes first.
+    """
+    own = np.ascontiguousarray(_checked(counts, 1).T)
+    own = own * np.ldexp(1.0, np.minimum(-np.frexp(own.max(axis=0))[1], 1000))
+    total = own.sum(axis=0)
+    others = total - own
+    # For a class that holds most of the weight, that difference has lost digits.
+    small = own <= 0.75 * total
+    np.copyto(others, (own * small).sum(axis=0), where=~small)
+    return own, others, total
 
 
 def _weighted(branches: Floats, inside: Floats) -> Floats:

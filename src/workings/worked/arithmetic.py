@@ -1,40 +1,64 @@
 """Numbers as a teacher writes them: exact where they can be, and marked where they are not."""
 
 import math
-from collections.abc import Iterable, Sequence
-from fractions import Fraction
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from workings.arrays import Floats
 from workings.document import Equation, notation
-from workings.document.formulas import Brackets, Number, Ratio, Sign, Term, plain
+from workings.document.formulas import (
+    Brackets,
+    Number,
+    Ratio,
+    Root,
+    Script,
+    Sign,
+    Term,
+    flat,
+    plain,
+)
 from workings.encoding import Column
+from workings.worked.wording import ROUNDING
 
 PLACES = 6
 _LARGEST_DENOMINATOR = 10_000
-
-
-class Rounded(Number):
-    """Digits that are not quite the value they stand for."""
+_TINY, _HUGE = 1e-9, 1e15  # beyond these, a power of ten is easier to read than the zeros
 
 
 def figure(value: float, places: int = PLACES) -> str:
     """That many decimals, or significant digits if the value is very small or very large."""
-    x = float(value) + 0.0
+    digits = _digits(float(value), places)
+    return plain(number(value, places)) if "e" in digits else digits.replace("-", "−")
+
+
+def _digits(x: float, places: int) -> str:
+    """The figure as Python would read it, if it is finite."""
+    size = abs(x)
+    if size < _HUGE and x.is_integer():
+        return str(int(x))
     if not math.isfinite(x):
         return {math.inf: "∞", -math.inf: "−∞"}.get(x, "missing")
-    if x and not 0.1 ** (places // 2) <= abs(x) < 1e15:
-        return f"{x:.{places}g}".replace("-", "−")
-    digits = f"{x:.{max(0, min(places, 15 - len(str(int(abs(x))))))}f}"
-    return (digits.rstrip("0").rstrip(".") if "." in digits else digits).replace("-", "−")
+    if not _TINY <= size < _HUGE:
+        return f"{x:.{places}g}"
+    digits = f"{x:.{_decimals(size, places)}f}"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def _decimals(size: float, places: int) -> int:
+    """`places`; but more if half of them would be zeros, and no more than a float can fill."""
+    if size < 0.1 ** (places // 2):
+        return places - 1 - math.floor(math.log10(size))
+    return places if size < 1e6 else min(places, 15 - len(str(int(size))))
 
 
 def figures(values: Iterable[float], places: int = PLACES) -> list[str]:
     """A column of figures whose decimal points line up, unless all are tiny or some are huge."""
     column = [float(value) for value in values]
-    if not 0.1 ** (places // 2) <= max(map(abs, column), default=0) < 1e9:
+    if not _TINY <= (size := max(map(abs, column), default=0)) < 1e9:
         return [figure(value, places) for value in column]
+    places = _decimals(size, places)
     column = [round(value, places) + 0.0 for value in column]
     most = max(len(f"{value:.{places}f}".rstrip("0").partition(".")[2]) for value in column)
     return [f"{value:.{most}f}".replace("-", "−").replace("nan", "missing") for value in column]
@@ -45,47 +69,73 @@ def amount(value: float) -> str:
     return f"{value:,.0f}" if value == round(value) and value < 1e15 else figure(value)
 
 
-def entry(column: Column, value: float) -> str:
-    """One cell of the user's table."""
+def entry(column: Column, value: float, unseen: Mapping[str, str] | None = None) -> str:
+    """One cell of the user's table. `unseen` has the row's values that the model has not met."""
+    if unseen and column.kind == "category" and column.name in unseen:
+        return f"{unseen[column.name]} (a new value)"
     return figure(value) if column.kind == "number" else column.show(value)
 
 
 def number(value: float, places: int = PLACES) -> Term:
-    text = figure(value, places)
+    value = float(value)
     if not math.isfinite(value):
-        return text
-    whole = _same(float(text.replace("−", "-")), value)
-    mantissa, _, power = text.lstrip("−").partition("e")
-    digits: Term = Number(mantissa) if whole else Rounded(mantissa)
+        return _digits(value, places)
+    text = _digits(size := abs(value), places)
+    mantissa, _, power = text.partition("e")
+    digits: Term = Number(mantissa, rounded=not _same(float(text), size))
     if power:
-        exponent = number(int(power.replace("−", "-")))
-        digits = notation("{} × 10^{}", digits, exponent)
+        digits = notation("{} × 10^{}", digits, number(int(power)))
     return (Sign("−"), digits) if value < 0 else digits
 
 
 def fraction(value: float) -> Term:
-    """In lowest terms, if the value is a small fraction but for rounding; or else a decimal.
-
-    An irrational number lands this close to such a fraction about once in a million.
-    """
-    if not 1 / _LARGEST_DENOMINATOR <= abs(value) < 100:
-        return number(value)
-    ratio = Fraction(abs(value)).limit_denominator(_LARGEST_DENOMINATOR)
-    if ratio.denominator == 1 or not _same(float(ratio), abs(value)):
-        return number(value)
-    size = Ratio(Number(str(ratio.numerator)), Number(str(ratio.denominator)))
-    return (Sign("−"), size) if value < 0 else size
+    """In lowest terms, if the value is a small fraction but for rounding; or else a decimal."""
+    return _as_fraction(float(value)) or number(value)
 
 
 def tidy(value: float) -> Term:
     """A decimal if one is exact, and otherwise a fraction if one is."""
-    return fraction(value) if is_rounded(decimal := number(value)) else decimal
+    decimal = number(value)
+    return (is_rounded(decimal) and _as_fraction(float(value))) or decimal
+
+
+def _as_fraction(value: float) -> Term | None:
+    """An irrational number lands this close to a small fraction about once in a million."""
+    if not 1 / _LARGEST_DENOMINATOR <= abs(value) < 100:
+        return None
+    top, bottom = convergent(abs(value), _LARGEST_DENOMINATOR)
+    if bottom == 1 or not _same(top / bottom, abs(value)):
+        return None
+    size = Ratio(Number(str(top)), Number(str(bottom)))
+    return (Sign("−"), size) if value < 0 else size
+
+
+def convergent(value: float, most: int) -> tuple[int, int]:
+    """The value's continued fraction, as far as a denominator of `most`.
+
+    If any such fraction is within rounding, it is this one. `Fraction.limit_denominator` finds it
+    too, in five times as long.
+    """
+    rest, unit = value.as_integer_ratio()
+    top, bottom, last_top, last_bottom = 1, 0, 0, 1
+    while unit and (whole := rest // unit) * bottom + last_bottom <= most:
+        top, last_top = whole * top + last_top, top
+        bottom, last_bottom = whole * bottom + last_bottom, bottom
+        rest, unit = unit, rest % unit
+    return top, bottom
 
 
 def settled(value: float) -> float:
     """The small fraction that a solver's result stands for, if it is within rounding of one."""
-    ratio = float(Fraction(value).limit_denominator(1000)) if abs(value) < 100 else value
-    return ratio if math.isclose(ratio, value, rel_tol=1e-11) else value
+    if not abs(value) < 100:
+        return value
+    top, bottom = convergent(float(value), 1000)
+    return top / bottom if math.isclose(top / bottom, value, rel_tol=1e-11) else value
+
+
+def swept(values: Floats, sizes: Floats) -> Floats:
+    """With 0 for the specks that rounding leaves where terms of these sizes cancel on paper."""
+    return np.where(np.abs(values) < ROUNDING * sizes, 0.0, values)
 
 
 def _same(written: float, value: float) -> bool:
@@ -107,12 +157,13 @@ def squared(term: Term) -> Term:
 
 
 def joined(mark: str, terms: Iterable[Term]) -> Term:
-    return tuple(part for term in terms for part in (Sign(mark), term))[1:]
+    sign = Sign(mark)
+    return tuple([part for term in terms for part in (sign, term)][1:])
 
 
 def abridged(mark: str, terms: Sequence[Term], count: int) -> Term:
     """The first of `count` terms, with dots for the rest."""
-    return joined(mark, [*terms, *[Sign("…")] * int(count > len(terms))])
+    return joined(mark, [*terms, Sign("…")] if count > len(terms) else terms)
 
 
 def vector(values: Any, most: int = 8) -> Term:
@@ -150,18 +201,23 @@ def largest(values: Any, most: int) -> list[int]:
 
 
 def is_rounded(term: Term) -> bool:
-    if isinstance(term, str | Number):
-        return isinstance(term, Rounded)
-    return any(map(is_rounded, term if isinstance(term, tuple) else vars(term).values()))
+    if isinstance(term, Number):
+        return term.rounded
+    if isinstance(term, tuple):
+        return any(map(is_rounded, term))
+    holds_terms = isinstance(term, (Brackets, Ratio, Script, Root))
+    return holds_terms and any(map(is_rounded, vars(term).values()))
 
 
 def working(left: Term, *steps: Term, value: float | None = None) -> Equation:
     """``left = step = step = value``, with ≈ from the first rounding on and no step repeated."""
-    terms, sign = [left], "="
-    last = plain(left)
-    for step in (*steps, *([] if value is None else [tidy(value), number(value)])):
-        sign = "≈" if is_rounded(step) else sign
-        if (text := plain(step)) != last:
-            terms += [Sign(sign), step]
-        last = text
+    if value is not None:
+        exact = tidy(value)
+        steps += (exact,) if is_rounded(exact) else (exact, number(value))
+    terms, last, rounded = [left], flat(left), False
+    for step in steps:
+        rounded = rounded or is_rounded(step)
+        if (parts := flat(step)) != last:
+            terms += [Sign("≈" if rounded else "="), step]
+        last = parts
     return Equation(tuple(terms))

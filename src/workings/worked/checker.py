@@ -8,13 +8,13 @@ from typing import Any, Literal
 from workings.document import Block, Document, Heading, KeyFigures, Note, Paragraph, Table
 from workings.encoding import prepare
 from workings.errors import DataError, SettingError
-from workings.readers.decoding import open_utf8
+from workings.phrases import counted, listed
 from workings.readers.opened import Request
 from workings.readers.options import ReadOptions
+from workings.readers.text.decoding import open_utf8
 from workings.tree.classifier import DecisionTreeClassifier
 from workings.tuning.wording import show_settings
 from workings.worked.marking.marker import Fault, Marker
-from workings.worked.wording import counted, listed
 
 MAX_ANSWER_BYTES = 32 << 20
 # These weigh whole subtrees against each other, so no one node can be called the wrong one.
@@ -144,11 +144,7 @@ def check(
     def judge(answer: Any) -> Verdict:
         fault = marker.mark(_read(Path(answer)) if isinstance(answer, os.PathLike) else answer)
         if fault is None:
-            return Verdict(
-                [Paragraph(_PRAISE)],
-                about,
-                "right",
-            )
+            return Verdict([Paragraph(_PRAISE)], about, "right")
         return _feedback(marker, fault, about)
 
     if isinstance(text, os.PathLike) and Path(text).is_dir():
@@ -188,8 +184,8 @@ def _read(path: Path) -> str:
 
 
 def _feedback(marker: Marker, fault: Fault, about: str) -> Verdict:
-    statement, rows, path = fault.place
-    node = " and ".join(["…"] * (len(path) > 8) + list(path[-8:])) or "the root"
+    statement, path = fault.place.statement, fault.place.path(8)
+    node = " and ".join(["…"] * (fault.place.depth > len(path)) + path) or "the root"
     where = f"where {node}" if path else node
     blocks: list[Block] = [
         Paragraph(f"The first wrong node is on line {statement.line}, {where}."),
@@ -197,7 +193,7 @@ def _feedback(marker: Marker, fault: Fault, about: str) -> Verdict:
     ]
     for slip in fault.slips:
         blocks += [Heading(f"Possible slip: {slip.name}"), *slip.evidence]
-    census = marker.scoring.rows(marker.counts(rows), "The node holds")
+    census = marker.scoring.rows(fault.place.counts, "The node holds")
     blocks += [Heading("The arithmetic at that node"), *census, *fault.evidence]
     slips = tuple(slip.name for slip in fault.slips)
     return Verdict(

@@ -4,11 +4,12 @@ from typing import Any
 
 from workings.document import Block, Document, Figure, Paragraph
 from workings.errors import SettingError
+from workings.phrases import counted, listed
 from workings.tuning.wording import show_settings
 from workings.worked import preparation
 from workings.worked.families import family
 from workings.worked.subject import Fit, opened
-from workings.worked.wording import Limit, counted, listed
+from workings.worked.wording import Limit
 
 
 def explain(

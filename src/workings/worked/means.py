@@ -49,7 +49,7 @@ def _members(fit: Fit, c: int) -> tuple[Any, Any]:
 
 
 def _means(fit: Fit) -> list[Block]:
-    weighted = fit.data.sample_weight is not None
+    weighted, means = fit.data.sample_weight is not None, a.swept(fit.model.centroids_, fit.sizes)
     rule = "μ_c = [∑_[i ∈ c] w_i x_i]/[∑_[i ∈ c] w_i]" if weighted else "μ_c = 1/n_c ∑_[i ∈ c] x_i"
     blocks: list[Block] = [Equation(notation(rule))]
     width = len(fit.columns) if len(fit.columns) <= 3 else min(len(fit.columns), fit.limit(1))
@@ -60,18 +60,19 @@ def _means(fit: Fit) -> list[Block]:
         size = a.number(len(rows) if weights is None else weights.sum())
         for j in range(width):
             values = fit.matrix[rows, j]
-            sums = [a.number(values.sum() if weights is None else values @ weights)]
+            total = values.sum() if weights is None else values @ weights
+            sums = [a.number(total if means[c, j] else 0)]
             if len(rows) <= _BY_HAND:
                 terms = a.joined("+", [a.factor(a.number(value)) for value in values])
                 sums.insert(0, a.dot_product(weights, values, _BY_HAND) if weighted else terms)
             left = notation("μ_{}({})", name, fit.columns[j])
             steps = [notation("{}/{}", top, size) for top in sums]
-            blocks.append(a.working(left, *steps, value=fit.model.centroids_[c, j]))
+            blocks.append(a.working(left, *steps, value=means[c, j]))
     return blocks
 
 
 def _centres(fit: Fit, word: str) -> list[Block]:
-    centres = fit.model.centroids_[: fit.limit(12), : fit.limit(20)]
+    centres = a.swept(fit.model.centroids_, fit.sizes)[: fit.limit(12), : fit.limit(20)]
     sizes = np.bincount(fit.data.labels)
     header = ["Column", *(f"{fit.classes[c]} (n = {sizes[c]:,})" for c in range(len(centres)))]
     rows = list(zip(fit.columns, *map(a.figures, centres), strict=False))
@@ -101,10 +102,10 @@ def _boundaries(fit: Fit) -> list[Block]:
 
 
 def _boundary(fit: Fit, p: int, q: int) -> list[Block]:
-    first, second = fit.model.centroids_[[p, q]]
+    first, second = a.swept(fit.model.centroids_[[p, q]], fit.sizes)
     one, other, most = fit.classes[p], fit.classes[q], fit.limit(8)
     with np.errstate(over="ignore", invalid="ignore"):
-        w, middle = first - second, first / 2 + second / 2
+        w, middle = a.swept(np.array([first - second, first / 2 + second / 2]), fit.sizes)
         offset = w @ middle
     difference = notation("{} − {}", a.vector(first, most), a.vector(second, most))
     return [
@@ -146,9 +147,8 @@ def prediction_blocks(query: Query) -> list[Block]:
     order = a.largest(-lengths, query.limit(12))
     blocks: list[Block] = []
     for c in sorted(order[: query.limit(4)]):
-        steps = distances.substituted(
-            model.metric, query.point, model.centroids_[c], query.limit(6)
-        )
+        centre = a.swept(model.centroids_[c], abs(query.point))
+        steps = distances.substituted(model.metric, query.point, centre, query.limit(6))
         left = notation(f"d(x, {symbol}_{{}})", query.classes[c])
         blocks.append(a.working(left, *steps, value=lengths[c]))
     cells = zip(order, a.figures(lengths[order]), strict=True)

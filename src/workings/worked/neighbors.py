@@ -7,13 +7,14 @@ import numpy as np
 from workings.arrays import Floats
 from workings.document import Block, Bullets, Equation, Formula, Heading, Paragraph, Table, notation
 from workings.document.formulas import Number, Term, plain
-from workings.neighbors.classifier import Ballot
+from workings.neighbors.ballots import Ballot
 from workings.neighbors.metrics import MATCHING
+from workings.phrases import counted
 from workings.worked import arithmetic as a
 from workings.worked import distances
 from workings.worked.preparation import date_blocks, one_hot_blocks
 from workings.worked.subject import Fit, Query, Subject, require_same
-from workings.worked.wording import ROUNDING, counted, highest, left_out, marked, rounding_note
+from workings.worked.wording import ROUNDING, highest, left_out, marked, rounding_note
 
 TITLE = "Nearest neighbours"
 _NARROW = 5  # the most columns whose values fit in the table of neighbours
@@ -169,14 +170,7 @@ def _distance(query: Query, values: Floats) -> list[Term]:
             parts = a.number(x[j]), a.factor(a.number(values[j])), a.number(ranges[j])
             terms.append(notation("[|{} − {}|]/{}", *parts))
         else:  # a category, or a number that never varied
-            terms.append(
-                a.number(
-                    int(
-                        np.isnan(ranges[j])
-                        and (x[j] != values[j] or (x[j] < 0 and model.schema_.categorical[j]))
-                    )
-                )
-            )
+            terms.append(a.number(np.isnan(ranges[j]) and x[j] != values[j]))
     count = a.number(len(compared))
     return [notation("1/{} ({})", count, a.abridged("+", terms, len(compared)))] if terms else []
 
@@ -215,6 +209,6 @@ def _over_distance(query: Query, voter: _Neighbour) -> Term:
     length = a.number(voter.distance)
     if query.model.effective_metric_ == "euclidean" and not isinstance(length, tuple):
         square = a.number(voter.distance * voter.distance)
-        if a.is_rounded(length) and type(square) is Number:
+        if a.is_rounded(length) and isinstance(square, Number) and not square.rounded:
             length = notation("√{}", square)
     return notation("{}/{}", a.tidy(voter.vote * voter.distance), length)

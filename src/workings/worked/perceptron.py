@@ -8,11 +8,12 @@ from sklearn.base import clone
 
 from workings.document import Block, Equation, Formula, Heading, Note, Paragraph, Table, notation
 from workings.perceptron.replay import Update
+from workings.phrases import counted
 from workings.worked import arithmetic as a
 from workings.worked import planes
 from workings.worked.preparation import one_hot_blocks
 from workings.worked.subject import Fit, Query, Subject, require_same
-from workings.worked.wording import ROUNDING, counted, highest, left_out, marked, rounding_note
+from workings.worked.wording import ROUNDING, highest, left_out, marked, rounding_note
 
 TITLE = "Perceptron"
 _NARROW = 4  # the most columns whose values fit in the table of updates
@@ -67,7 +68,8 @@ def _unit(fit: Fit, unit: int) -> list[Block]:
     mistakes = model.unit_mistakes_[:, unit]
     clean = np.flatnonzero(mistakes == 0)
     mistakes = mistakes[: clean[0] + 1] if len(clean) else mistakes
-    updates = model.updates(*fit.given, unit=unit, limit=fit.limit(30 if alone else 12))
+    logged = model.updates(*fit.given, unit=unit, limit=fit.limit(30 if alone else 12))
+    updates = [u._replace(coef=a.swept(u.coef, abs(u.step) * fit.sizes)) for u in logged]
     level = 1 if alone else 2
     blocks: list[Block] = [] if alone else [Heading(f"Class {fit.classes[unit]} against the rest")]
     blocks.append(Heading("The updates", level))
@@ -161,7 +163,8 @@ def _passes(fit: Fit, mistakes: Any, updates: list[Update]) -> list[Block]:
 
 def _result(fit: Fit, unit: int) -> list[Block]:
     model, most = fit.model, fit.limit(8)
-    w, b = model.coef_[unit], model.intercept_[unit]
+    terms = model.eta0 * fit.data.weights.min() * fit.sizes
+    w, b = a.swept(model.coef_[unit], terms), model.intercept_[unit]
     blocks: list[Block] = []
     if model.average:
         steps = f"{model.n_steps_:,} steps, one for each row of each of the max_iter passes"
@@ -195,8 +198,9 @@ def prediction_blocks(query: Query) -> list[Block]:
     order = a.largest(scores, query.limit(12))
     blocks = []
     for c in sorted(order[: query.limit(4)]):
-        left, b = notation("score({})", query.classes[c]), model.intercept_[c]
-        blocks.append(planes.score(left, model.coef_[c], query.point, b, scores[c], query.limit(8)))
+        left = notation("score({})", query.classes[c])
+        w, b = model.coef_[c], model.intercept_[c]
+        blocks.append(planes.score(left, w, query.point, b, scores[c], query.limit(8)))
     cells = zip(order, a.figures(scores[order]), strict=True)
     rows = [marked([query.classes[c], score], c == query.winner) for c, score in cells]
     return [

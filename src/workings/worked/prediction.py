@@ -7,11 +7,13 @@ from workings.document import Block, Document, Heading, Paragraph, Table
 from workings.encoding import Table as Rows
 from workings.errors import SettingError
 from workings.estimator.standardizer import Standardizer
+from workings.phrases import listed
 from workings.worked import preparation
 from workings.worked.arithmetic import entry
 from workings.worked.families import family
-from workings.worked.subject import Query, Subject, as_rows, opened, sample_of
-from workings.worked.wording import Limit, left_out, listed
+from workings.worked.rows import as_rows, unseen_values
+from workings.worked.subject import Query, Subject, opened, sample_of
+from workings.worked.wording import Limit, left_out
 
 
 def explain_prediction(
@@ -46,7 +48,7 @@ def explain_prediction(
     """
     parts, lengths = opened(model), Limit(limit)
     writer, subject = family(parts.model), Subject(parts.model, lengths, sample_of(model))
-    stages = [as_rows(rows)]
+    stages = [rows := as_rows(rows)]
     for step in parts.steps:
         stages[-1] = step._encode(stages[-1]) if isinstance(step, Standardizer) else stages[-1]
         stages.append(step.transform(stages[-1]))
@@ -55,16 +57,20 @@ def explain_prediction(
         raise SettingError(f"There are {len(table):,} rows but {len(names):,} names.")
     winners = parts.model._winners(table[: lengths(100)])
     labels = [str(i + 1 if names is None else names[i]) for i in range(len(winners))]
-    first = stages[0] if isinstance(stages[0], Rows) else table
+    worked = min(len(table), lengths(10))
+    first, unseen = table, [{}] * worked
+    if isinstance(stages[0], Rows):  # or else it went to a step of another library's
+        first = stages[0]
+        unseen = unseen_values(rows, first[:worked], (*parts.steps, parts.model)[0])
 
     blocks: list[Block] = writer.preamble(subject)
-    for i in range(worked := min(len(table), lengths(10))):
-        query = Query(parts.model, lengths, subject.sample, table[[i]], int(winners[i]))
-        prepared = preparation.row_blocks(parts.steps, stages, i, lengths)
+    for i in range(worked):
+        query = Query(parts.model, lengths, subject.sample, table[[i]], int(winners[i]), unseen[i])
+        prepared = preparation.row_blocks(parts.steps, stages, i, query)
         alone = len(table) == 1 and names is None
         blocks += [
             Heading("The row" if alone else f"Row {labels[i]}"),
-            *(prepared or [_values(first[[i]], lengths)]),
+            *(prepared or [_values(first[[i]], query)]),
             *writer.prediction_blocks(query),
         ]
     blocks += left_out(worked, len(table), "the workings of the first {} rows")
@@ -75,7 +81,7 @@ def explain_prediction(
     return Document(f"{writer.TITLE}: worked prediction{'s' * (len(table) > 1)}", blocks)
 
 
-def _values(row: Rows, limit: Limit) -> Block:
+def _values(row: Rows, query: Query) -> Block:
     pairs = zip(row.schema.columns, row.values[0], strict=True)
-    values = [f"{column.name} = {entry(column, value)}" for column, value in pairs]
-    return Paragraph(f"It has {listed(values, limit(12))}.")
+    values = [f"{column.name} = {entry(column, value, query.unseen)}" for column, value in pairs]
+    return Paragraph(f"It has {listed(values, query.limit(12))}.")

@@ -8,8 +8,10 @@ import numpy as np
 from workings.document import Block, Equation, Heading, Paragraph, Table, notation
 from workings.encoding import Table as Rows
 from workings.estimator.standardizer import Standardizer
+from workings.phrases import listed
 from workings.worked.arithmetic import entry, figure, figures
-from workings.worked.wording import Limit, left_out, listed
+from workings.worked.subject import Query
+from workings.worked.wording import Limit, left_out
 
 # For each scale: what is subtracted, and what the result is divided by.
 _PARTS = {"standard": ("mean", "standard deviation"), "range": ("minimum", "range")}
@@ -23,12 +25,12 @@ def fit_blocks(steps: Sequence[Any], limit: Limit) -> list[Block]:
     return blocks
 
 
-def row_blocks(steps: Sequence[Any], stages: Sequence[Any], i: int, limit: Limit) -> list[Block]:
+def row_blocks(steps: Sequence[Any], stages: Sequence[Any], i: int, query: Query) -> list[Block]:
     """Row `i` through each step; `stages` holds the rows that enter each, and leave the last."""
     blocks: list[Block] = []
     for step, before, after in zip(steps, stages, stages[1:], strict=False):
         ours = isinstance(step, Standardizer)
-        blocks += _applied(step, before[[i]], after[[i]], limit) if ours else [_foreign(step)]
+        blocks += _applied(step, before[[i]], after[[i]], query) if ours else [_foreign(step)]
     return blocks
 
 
@@ -53,11 +55,11 @@ def _recipe(step: Standardizer, limit: Limit) -> list[Block]:
     return [*blocks, *date_blocks(step), Table(header, rows), *cut]
 
 
-def _applied(step: Standardizer, before: Rows, after: Rows, limit: Limit) -> list[Block]:
+def _applied(step: Standardizer, before: Rows, after: Rows, query: Query) -> list[Block]:
     if step.scale == "none" and not np.isnan(before.values).any():
         return []
     rows = []
-    for j, column in enumerate(step.schema_.columns[: limit(_COLUMNS)]):
+    for j, column in enumerate(step.schema_.columns[: query.limit(_COLUMNS)]):
         value, filled = before.values[0, j], np.isnan(before.values[0, j])
         sums = f"filled with {entry(column, step.fill_[j])}" if filled else ""
         if step.scale != "none" and column.kind != "category":
@@ -66,7 +68,7 @@ def _applied(step: Standardizer, before: Rows, after: Rows, limit: Limit) -> lis
             sums += "; " * bool(filled) + f"({figure(x)} {sign} {figure(abs(centre))})"
             sums += f" / {figure(step.spread_[j])}"
         used = entry(after.schema.columns[j], after.values[0, j])
-        rows.append([column.name, column.show(value), sums, used])
+        rows.append([column.name, query.unseen.get(column.name, column.show(value)), sums, used])
     caption = "The row is prepared as the training rows were."
     if step.scale != "none":
         caption += " A number x becomes (x − {}) / {}.".format(*_PARTS[step.scale])

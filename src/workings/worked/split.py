@@ -8,18 +8,19 @@ import numpy as np
 from workings import impurity
 from workings.arrays import Floats
 from workings.document import Block, Document, Heading, Paragraph
-from workings.document.formulas import plain
 from workings.encoding import Column, Training, encode, prepare
 from workings.errors import DataError, SettingError
 from workings.estimator import settings
-from workings.impurity import Criterion, SplitRules
-from workings.impurity.candidates import one_column
-from workings.impurity.rules import NO_GAPS
+from workings.impurity import Criterion
+from workings.impurity.candidates import column_candidates, one_column
+from workings.impurity.rules import NO_GAPS, SplitRules
+from workings.phrases import counted
 from workings.worked import arithmetic as a
-from workings.worked.tree.measures import Scoring, chi_squared_blocks
+from workings.worked.tree.hurdles import chi_squared_blocks
+from workings.worked.tree.measures import Scoring
 from workings.worked.tree.partition import Split, branches
 from workings.worked.tree.scoreboard import scoreboard
-from workings.worked.wording import Limit, counted, left_out
+from workings.worked.wording import Limit, left_out
 
 
 def explain_split(
@@ -93,8 +94,8 @@ def explain_split(
 
 def _best(data: Training, rules: SplitRules, scoring: Scoring) -> tuple[Split, list[Block]]:
     column, values = data.table.schema.columns[0], data.table.values[:, 0]
-    table = impurity.column_candidates(
-        column, values, data.labels, data.weights, len(data.classes), rules
+    table = column_candidates(
+        column, values, data.labels, data.sample_weight, len(data.classes), rules
     )
     if not len(table):
         raise DataError(f"Column {column.name!r} has only one value, so it offers no split.")
@@ -162,6 +163,6 @@ def _significance(split: Split, scoring: Scoring, level: float) -> list[Block]:
     passes = impurity.chi_squared(split.counts).p_value <= level
     return [
         Heading("Is it significant?"),
-        *chi_squared_blocks(scoring, list(map(plain, split.tests)), split.counts, level),
+        *chi_squared_blocks(split, level, scoring),
         Paragraph(f"The split is {'' if passes else 'not '}significant at the {level:g} level."),
     ]

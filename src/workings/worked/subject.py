@@ -70,6 +70,7 @@ class Query(Subject):
 
     row: Table
     winner: int  # the model's own answer, as a position in its classes
+    unseen: Mapping[str, str]  # by column, the row's values that are none of the model's levels
 
     @cached_property
     def point(self) -> Floats:
@@ -113,6 +114,11 @@ class Fit(Subject):
     def matrix(self) -> Floats:
         return self.model.schema_.one_hot(self.data.table.values)
 
+    @cached_property
+    def sizes(self) -> Floats:
+        """How large the values of each one-hot column are, going by the first rows."""
+        return np.abs(self.model.schema_.one_hot(self.data.table.values[:50])).mean(axis=0)
+
     def regions(self, caption: str) -> list[Block]:
         """A map of the model's regions, if its rows lie in a plane."""
         table, y, _ = self.given
@@ -154,22 +160,3 @@ def _samples(model: Any) -> list[Ints]:
     if hasattr(model, "sample_indices_"):
         return [model.sample_indices_, *_samples(getattr(model, "estimator_", None))]
     return []
-
-
-def as_rows(rows: Any) -> Any:
-    """A table, from a table, a mapping of columns, or one row: a mapping or a flat sequence."""
-    if len(getattr(rows, "shape", ())) == 1:
-        return rows.to_frame().T if hasattr(rows, "iloc") else [list(rows)]
-    if isinstance(rows, Mapping) and rows and all(np.ndim(v) == 1 for v in rows.values()):
-        if len({len(values) for values in rows.values()}) > 1:
-            raise DataError("The columns differ in length.")
-        rows = [dict(zip(rows, row, strict=True)) for row in zip(*rows.values(), strict=True)]
-    records = [rows] if isinstance(rows, Mapping) else rows
-    if not isinstance(records, list | tuple) or not records:
-        return rows
-    if isinstance(records[0], Mapping):
-        import polars
-
-        named = [{str(name): value for name, value in row.items()} for row in records]
-        return polars.DataFrame(named, infer_schema_length=None)
-    return [rows] if np.ndim(records[0]) == 0 else rows

@@ -7,19 +7,9 @@ from typing import Any
 from workings.document import Block, Note, Paragraph, Strong
 from workings.document.blocks import Text
 from workings.estimator import settings
+from workings.phrases import listed
 
 ROUNDING = 1e-13  # figures whose difference is a smaller share of them than this are equal by hand
-
-
-def counted(count: Any, noun: str, plural: str = "") -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(items: Sequence[Any], most: int = 8, word: str = "and") -> str:
-    """``a, b and c``, or ``a, b and 12 more``."""
-    names = [str(item) for item in items[:most]]
-    names += [f"{len(items) - most:,} more"] * (len(items) > most)
-    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def marked(cells: Sequence[str], bold: bool) -> list[Text]:

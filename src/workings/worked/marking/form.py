@@ -1,5 +1,6 @@
 """Whether a written split has the form that the conventions call for, whatever it scores."""
 
+import math
 from collections.abc import Container
 from decimal import Decimal
 
@@ -7,20 +8,20 @@ import numpy as np
 
 from workings.arrays import Floats
 from workings.document import Paragraph
-from workings.impurity import SplitRules
-from workings.impurity.rules import SLACK
+from workings.impurity.rules import SLACK, SplitRules
 from workings.impurity.thresholds import place
+from workings.phrases import counted
+from workings.tree.text.grammar import comparison
+from workings.worked.marking.clauses import Division
 from workings.worked.marking.slips import Slip, Wrong
-from workings.worked.tree.partition import Split
-from workings.worked.wording import counted
 
 
-def check_shape(split: Split, sides: list[Floats], rules: SplitRules) -> None:
-    """`sides` holds the column's values in each branch."""
-    name, fewest = split.column.name, min(map(len, sides))
+def check_shape(division: Division, rules: SplitRules) -> None:
+    column, sides = division.tests.column, division.sides
+    name, fewest = column.name, min(map(len, sides))
     if len(sides) == 1:
         raise Wrong(f"The test on {name} sends every row the same way.")
-    if split.column.kind != "category":
+    if column.kind != "category":
         low, *high = _spans(sides)
         if len(sides) > 2 or (high and low[1] >= high[0][0]):
             raise Wrong(f"{name} is ordered, not a category, so it is cut in two at a threshold.")
@@ -33,16 +34,17 @@ def check_shape(split: Split, sides: list[Floats], rules: SplitRules) -> None:
         raise Wrong(problem, slips=[_convention("categorical_splits", "multiway")])
     if fewest < rules.min_samples_leaf:
         raise Wrong(f"A branch gets {counted(fewest, 'row')}, fewer than min_samples_leaf.")
-    if split.counts.sum(axis=1).min() < rules.min_weight_leaf * (1 - SLACK):
+    if (least := rules.min_weight_leaf * (1 - SLACK)) and division.counts.sum(axis=1).min() < least:
         raise Wrong("A branch gets less weight than min_weight_fraction_leaf allows.")
 
 
-def check_threshold(
-    split: Split, sides: list[Floats], rules: SplitRules, stated: Container[str]
-) -> None:
+def check_threshold(division: Division, rules: SplitRules, stated: Container[str]) -> None:
     """Unless a convention was `stated`, any threshold that parts the rows alike will do."""
-    if len(spans := _spans(sides)) < 2:
+    held = "equal_goes" in stated or "thresholds" in stated
+    compares = held and comparison(division.tests.clauses)
+    if not compares or len(spans := _spans(division.sides)) < 2:
         return
+    split = division.split()
     strict, cut = split.branches[0].op in ("<", ">="), split.branches[0].threshold
     opening = "The rows are parted rightly, but"
     if "equal_goes" in stated and strict != (rules.equal_goes == "right"):
@@ -61,7 +63,8 @@ def check_threshold(
 
 def _spans(sides: list[Floats]) -> list[tuple[float, float]]:
     """The least and greatest value of each side that has any, lowest side first."""
-    return sorted((np.nanmin(side), np.nanmax(side)) for side in sides if not np.isnan(side).all())
+    spans = [(np.fmin.reduce(side), np.fmax.reduce(side)) for side in sides]
+    return sorted(span for span in spans if not math.isnan(span[0]))
 
 
 def _rounds_to(exact: float, written: float) -> bool:

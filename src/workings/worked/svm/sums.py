@@ -5,7 +5,7 @@ import numpy as np
 from workings.arrays import Floats, Ints
 from workings.document import Block, Equation, Formula, Heading, Paragraph, Table, notation
 from workings.document.formulas import Term
-from workings.svm.classifier import Machine
+from workings.svm.prediction.predictor import Machine
 from workings.worked import arithmetic as a
 from workings.worked import planes
 from workings.worked.subject import Query, Subject
@@ -38,9 +38,14 @@ def plane(subject: Subject, number: int) -> tuple[Floats, float]:
     """A linear machine's w and b, without the specks that rounding leaves in them."""
     model, w = subject.model, subject.model.coef_[number]
     terms = np.abs(w) * np.abs(model.support_vectors_).max(axis=0, initial=0)
-    w, b = np.where(terms < _SPECK, 0.0, w), float(model.intercept_[number])
+    w = np.where(terms < _SPECK, 0.0, w)
     w[:_BY_HAND] = [a.settled(value) for value in w[:_BY_HAND]]
-    return w, a.settled(b) if abs(b) > _SPECK else 0.0
+    return w, unspecked(model.intercept_[number])
+
+
+def unspecked(value: float) -> float:
+    """A value of f or a part of one, as it would be on paper."""
+    return a.settled(value) if abs(value) > _SPECK else 0.0
 
 
 def preamble(subject: Subject) -> list[Block]:
@@ -118,7 +123,9 @@ def _sum(query: Query, number: int, machine: Machine, value: float) -> list[Bloc
         blocks.append(
             a.working(notation("K({}, x)", f"row {numbers[0]}"), filled, value=kernel[shown[0]])
         )
-    total = notation("{} + {}", a.number(terms.sum()), a.factor(a.number(machine.intercept)))
+    total = notation(
+        "{} + {}", a.number(terms.sum()), a.factor(a.number(unspecked(machine.intercept)))
+    )
     return [
         *blocks,
         Table(["Support vector (row)", "α y", "K", "α y K"], rows, align="rrrr"),

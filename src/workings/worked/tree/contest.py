@@ -1,7 +1,7 @@
 """The candidate splits at a node and those that tie for best, from the fit's own searches."""
 
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from typing import NamedTuple
 
 import numpy as np
@@ -9,17 +9,22 @@ import numpy as np
 from workings import impurity, threads
 from workings.arrays import Floats, Ints
 from workings.encoding import Table, Training
-from workings.impurity import Candidates, SplitRules
+from workings.impurity import Candidates
+from workings.impurity.candidates import node_candidates
 from workings.impurity.measures import rounding
-from workings.tree.greedy.builder import grow, row_weights
+from workings.impurity.rules import SplitRules
+from workings.tree.greedy.builder import grow
 from workings.tree.stopping import Limits
+from workings.tree.weights import row_weights
 from workings.worked.arithmetic import largest
 from workings.worked.tree.measures import Scoring
 from workings.worked.tree.partition import Split
 
-# Beyond this many cells the compiled search finds each column's best, and beyond this many rows
-# no column is tabled in full.
-_TABLED_CELLS, _TABLED_ROWS = 60_000, 20_000
+# A table of candidates costs rows × classes for each column. The compiled search costs less, but
+# has a price for each call, so it takes over where both a column and the node are this large.
+_TABLED_COLUMN, _TABLED_NODE = 10_000, 120_000
+_TABLED_ROWS = 20_000  # beyond this, the ties within a column are not looked for
+_AT_ONCE = 1 << 18  # class counts; it bounds the memory that a wide table takes
 _STRIP = 5  # columns read together
 _ALL_UP_TO, _BEST_COLUMNS, _TIES = 24, 10, 12
 
@@ -33,49 +38,57 @@ class Contest(NamedTuple):
 
 
 def tables(
-    data: Training, rows: Ints, rules: SplitRules, columns: Iterable[int]
-) -> list[Candidates]:
-    weights = row_weights(data)
-    labels, weights = data.labels[rows], None if weights is None else weights[rows]
-    schema, values = data.table.schema, data.table.values
-    return [
-        impurity.column_candidates(
-            schema.columns[j], values[rows, j], labels, weights, len(data.classes), rules
+    data: Training, rows: Ints, rules: SplitRules, columns: Sequence[int] | None = None
+) -> Iterator[Candidates]:
+    """The candidates of each column that has any, made as they are asked for."""
+    described, n_classes = data.table.schema.columns, len(data.classes)
+    columns = range(len(described)) if columns is None else columns
+    labels, weights = data.labels[rows], row_weights(data)
+    weights = None if weights is None else weights[rows]
+    for first, last in threads.spans(len(columns), 1 + _AT_ONCE // (len(rows) * n_classes)):
+        block = columns[first:last]
+        values = data.table.values[rows[:, None], block]
+        found = node_candidates(
+            [described[j] for j in block], values, labels, weights, n_classes, rules
         )
-        for j in columns
-    ]
+        yield from (table for table in found if table.top > -np.inf)
 
 
-def is_large(data: Training, rows: Ints, rules: SplitRules) -> bool:
-    """Whether to leave a node to the compiled search, rather than table every candidate."""
-    return len(rows) * len(data.table.schema) > _TABLED_CELLS and not callable(rules.criterion)
-
-
-def stump(data: Training, rows: Ints, rules: SplitRules, table: Table) -> Split | None:
-    """The split that a fit would make on `table`, which holds some columns of these rows."""
+def part(data: Training, rows: Ints, table: Table) -> Training:
+    """What a search at these rows goes by, where `table` holds their values."""
     weights = None if data.sample_weight is None else data.sample_weight[rows]
-    node = Training(table, data.classes, data.labels[rows], weights, data.class_weight, rows)
-    if (tree := grow(node, rules, Limits(max_depth=1))).n_nodes == 1:
-        return None
-    gaps = bool(np.isnan(table.values[:, tree.feature[0]]).any())
-    return Split.at(tree, 0, table.schema.columns, gaps)
+    return Training(table, data.classes, data.labels[rows], weights, data.class_weight, rows)
 
 
 def hold(data: Training, rows: Ints, rules: SplitRules, scoring: Scoring) -> Contest:
-    width = len(data.table.schema)
-    if is_large(data, rows, rules):
+    size = len(rows) * len(data.classes)
+    large = size > _TABLED_COLUMN and size * len(data.table.schema) > _TABLED_NODE
+    if large and not callable(rules.criterion):
         return _between_columns(data, rows, rules, scoring)
-    found, strict = tables(data, rows, rules, range(width)), rules.equal_goes == "right"
+    most, strict = scoring.limit(_ALL_UP_TO), rules.equal_goes == "right"
+    found, width = front_runners(tables(data, rows, rules), most)
     tied, n_tied = _ties(found, strict, scoring)
-    total = sum(int(table.allowed.sum()) for table in found)
-    if total <= scoring.limit(_ALL_UP_TO):
-        listed = [
-            Split.among(t, i, strict) for t in found for i in np.flatnonzero(t.allowed).tolist()
-        ]
-        return Contest(listed, total, True, tied, n_tied)
-    bests = [(t, best[0][1]) for t in found if (best := impurity.best_candidates([t]))]
-    kept = sorted(largest([round(t.score[i], 12) for t, i in bests], scoring.limit(_BEST_COLUMNS)))
-    return Contest([Split.among(*bests[k], strict) for k in kept], len(bests), False, tied, n_tied)
+    if width <= most and sum(np.count_nonzero(t.allowed) for t in found) <= most:
+        listed = [Split.among(t, i, strict) for t in found for i in t.allowed.nonzero()[0].tolist()]
+        return Contest(listed, len(listed), True, tied, n_tied)
+    kept = [found[t] for t in sorted(_highest(found, scoring.limit(_BEST_COLUMNS)))]
+    listed = [Split.among(t, impurity.best_candidates([t])[0][1], strict) for t in kept]
+    return Contest(listed, width, False, tied, n_tied)
+
+
+def front_runners(tables: Iterator[Candidates], most: int) -> tuple[list[Candidates], int]:
+    """The `most` best tables and any that tie for first, in order; and how many there were."""
+    kept: list[Candidates] = []
+    count = 0
+    while batch := list(islice(tables, 32 + len(kept))):
+        kept, count = kept + batch, count + len(batch)
+        best, top = set(_highest(kept, most)), max(t.top for t in kept)
+        kept = [t for i, t in enumerate(kept) if i in best or t.top >= top - t.tolerance]
+    return kept, count
+
+
+def _highest(found: list[Candidates], most: int) -> list[int]:
+    return largest(np.round([t.top for t in found], 12), most)
 
 
 def _ties(found: list[Candidates], strict: bool, scoring: Scoring) -> tuple[list[Split], int]:
@@ -96,7 +109,10 @@ def _between_columns(data: Training, rows: Ints, rules: SplitRules, scoring: Sco
     schema = data.table.schema
 
     def best_of(j: int, values: Floats) -> Split | None:
-        return stump(data, rows, rules, Table(schema.select([j]), values[:, None]))
+        table = Table(schema.select([j]), values[:, None])
+        if (tree := grow(part(data, rows, table), rules, Limits(max_depth=1))).n_nodes == 1:
+            return None
+        return Split.at(tree, 0, table.schema.columns, bool(np.isnan(values).any()))
 
     def bests_of(span: tuple[int, int]) -> list[Split | None]:
         return list(map(best_of, range(*span), _strip(data.table.values, rows, *span)))
@@ -112,8 +128,7 @@ def _between_columns(data: Training, rows: Ints, rules: SplitRules, scoring: Sco
     leaders = columns[scores >= scores.max() - 2 * slack].tolist()
     tied, n_tied = [bests[j] for j in leaders[: scoring.limit(_TIES)]], len(leaders)
     if len(rows) * len(leaders) <= _TABLED_ROWS:
-        tied, n_tied = _ties(
-            tables(data, rows, rules, leaders), rules.equal_goes == "right", scoring
-        )
+        in_full = list(tables(data, rows, rules, leaders))
+        tied, n_tied = _ties(in_full, rules.equal_goes == "right", scoring)
     kept = sorted(largest(scores.round(12), scoring.limit(_BEST_COLUMNS)))
     return Contest([bests[j] for j in columns[kept]], len(bests), False, tied, n_tied)

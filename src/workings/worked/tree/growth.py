@@ -9,16 +9,17 @@ from workings.arrays import Ints
 from workings.document import Block, Bullets, Figure, Heading, Listing, Note, Paragraph, Table
 from workings.errors import SettingError
 from workings.estimator import settings
-from workings.tree.greedy.builder import row_weights
+from workings.phrases import counted, listed
 from workings.tree.routing import route
 from workings.tree.structure import LEAF, Tree
 from workings.tree.text.writer import to_text
+from workings.tree.weights import row_weights
 from workings.worked import arithmetic as a
 from workings.worked.subject import Fit, require_same
 from workings.worked.tree.measures import Scoring
 from workings.worked.tree.nodes import Nodes
 from workings.worked.tree.paths import ancestry
-from workings.worked.wording import counted, left_out, listed
+from workings.worked.wording import left_out
 
 _WHOLE_UP_TO, _CLASSROOM_ROWS = 40, 200  # a tree of so few nodes and rows is worked out whole
 _TOP = 15  # the most nodes worked out in a larger tree

@@ -2,85 +2,27 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from sklearn.base import clone
 
-from workings import impurity
 from workings.arrays import Bools, Floats, Ints
-from workings.document import Block, Heading, Paragraph, Strong, notation
+from workings.document import Block, Heading, Paragraph, Strong
 from workings.document.formulas import plain
+from workings.phrases import listed
 from workings.tree.pruning import critical_alphas, decreases
 from workings.tree.stopping import Stop
 from workings.tree.structure import LEAF, STOP, Tree
 from workings.worked import arithmetic as a
 from workings.worked.subject import Fit, require_same
-from workings.worked.tree.contest import Contest, hold
-from workings.worked.tree.measures import Scoring, chi_squared_blocks
+from workings.worked.tree.contest import hold
+from workings.worked.tree.hurdles import hurdle_blocks
+from workings.worked.tree.measures import Scoring
 from workings.worked.tree.partition import Split, branch_term
 from workings.worked.tree.paths import ancestry
-from workings.worked.tree.scoreboard import scoreboard
-from workings.worked.wording import left_out, listed
+from workings.worked.tree.scoreboard import choice, contest_blocks
 
 _REGROWN_CELLS = 1_000_000  # the most for which the unpruned tree is grown again
-
-
-def contest_blocks(contest: Contest, scoring: Scoring) -> list[Block]:
-    """The table of candidates, with those that tie for best in bold."""
-    best = contest.tied[0].score(scoring)
-    near = [i for i, split in enumerate(contest.listed) if split.score(scoring) > best - 1e-9]
-    winners = {
-        i
-        for i in near
-        if any(map(contest.listed[i].same, contest.tied)) or contest.n_tied > len(contest.tied)
-    }
-    about = "The candidate splits." if contest.every else "The best split of each column."
-    return [
-        scoreboard(contest.listed, winners, scoring, about),
-        *left_out(len(contest.listed), contest.total, "the best {} columns"),
-    ]
-
-
-def tie_names(contest: Contest, word: str = "and") -> str:
-    names = [split.name for split in contest.tied]
-    more = contest.n_tied - len(names)
-    return listed([*names, f"{more:,} more"] if more else names, len(names) + 1, word)
-
-
-def choice(contest: Contest, scoring: Scoring) -> Paragraph:
-    winner, *others = contest.tied
-    score = f"the highest {scoring.score_name}, {a.figure(winner.score(scoring))}"
-    if contest.n_tied == 1:
-        return Paragraph(["The split ", Strong(winner.name), f" has {score}."])
-    rules = []
-    if any(other.column != winner.column for other in others) or not others:
-        rules.append("the first column")
-    if rivals := [other for other in others if other.column == winner.column]:
-        cut = winner.branches[0].threshold
-        if winner.column.kind == "category":
-            rules.append("the first grouping of its values")
-        else:
-            rules += ["the lowest threshold"] * any(r.branches[0].threshold != cut for r in rivals)
-            rules += ["gaps on the left"] * any(r.branches[0].threshold == cut for r in rivals)
-    text = f"{contest.n_tied:,} splits tie for {score}: {tie_names(contest)}. "
-    return Paragraph([f"{text}A tie goes to {', then '.join(rules)}: ", Strong(winner.name), "."])
-
-
-def hurdle_blocks(model: Any, split: Split, total: float, scoring: Scoring) -> list[Block]:
-    """The tests that a best split must still pass; `total` is the weight of all the rows."""
-    blocks: list[Block] = []
-    if least := model.min_impurity_decrease:
-        weight, gain = split.counts.sum(), impurity.gain(split.counts, model.criterion)
-        step = notation("{} × {}", a.over(weight, total), a.factor(a.fraction(gain)))
-        blocks += [
-            Paragraph(f"Its gain times the node's share of all rows must reach {least:g}."),
-            a.working("Decrease", step, value=gain * weight / total),
-        ]
-    if model.significance is not None:
-        names = list(map(plain, split.tests))
-        blocks += chi_squared_blocks(scoring, names, split.counts, model.significance)
-    return blocks
 
 
 @dataclass(frozen=True)
@@ -120,41 +62,46 @@ class Nodes:
 
     def _same(self, kept: Split, found: Split) -> bool:
         if not self.fit.rounding or kept.column.kind == "category":
-            return kept.same(found)
+            return kept.identity == found.identity
         cuts = [split.branches[0].threshold for split in (kept, found)]
         near = np.isclose(cuts[0], cuts[1], self.fit.rounding, self.fit.rounding)
         return kept.column == found.column and bool(near)
 
     def section(self, node: int, rows: Ints) -> list[Block]:
         tree = self.tree
-        title = f"Node {node}: {self.test(node) if node else 'the root'}"
         opening = f"From node {tree.parent[node]} it gets" if node else "It holds"
-        blocks = self.scoring.rows(tree.counts[node], opening)
-        stop = Stop(self.fit.model.stop_reasons_[node]) if self.greedy else None
-        split = None
-        if tree.feature[node] != LEAF:
-            gaps = bool(self._gaps(tree.feature[node])[rows].any())
-            split = Split.at(tree, node, self.fit.model.schema_.columns, gaps)
-        if stop is not None and self.is_searched(node):
-            contest = hold(self.fit.data, rows, self.fit.model._rules(self.fit.data), self.scoring)
-            agrees = contest.tied and (split is None or self._same(split, contest.tied[0]))
-            require_same(agrees, f"at node {node} they call for another split")
-            split = contest.tied[0]
-            blocks += [*contest_blocks(contest, self.scoring), choice(contest, self.scoring)]
+        blocks = [
+            Heading(f"Node {node}: {self.test(node) if node else 'the root'}"),
+            *self.scoring.rows(tree.counts[node], opening),
+        ]
+        if tree.feature[node] == LEAF:
+            denied = self._contest(node, rows, None) if self.is_searched(node) else []
+            return [*blocks, *denied, self._leaf(node)]
+        gaps = bool(self._gaps(tree.feature[node])[rows].any())
+        split = Split.at(tree, node, self.fit.model.schema_.columns, gaps)
+        if self.greedy:
+            blocks += self._contest(node, rows, split)
+        else:
+            blocks.append(Paragraph(["Its split is ", Strong(split.name), "."]))
             blocks += split.blocks(self.scoring)
-            blocks += hurdle_blocks(self.fit.model, split, tree.counts[0].sum(), self.scoring)
-            if self.fit.model.significance and stop in (
-                Stop.SPLIT,
-                Stop.MAX_LEAF_NODES,
-                Stop.CCP_ALPHA,
-            ):
-                blocks.append(Paragraph("χ² reaches the critical value: the split is significant."))
-        elif split is not None:
-            blocks += [Paragraph(["Its split is ", Strong(split.name), "."])]
-            blocks += split.blocks(self.scoring)
-        if split is not None and tree.feature[node] != LEAF:
-            return [Heading(title), *blocks, self._onward(node, split)]
-        return [Heading(title), *blocks, self._leaf(node, stop)]
+        return [*blocks, self._onward(node, split)]
+
+    def _contest(self, node: int, rows: Ints, kept: Split | None) -> list[Block]:
+        """The search at a node, which must end in the split that the tree `kept` there."""
+        model, scoring = self.fit.model, self.scoring
+        contest = hold(self.fit.data, rows, model._rules(self.fit.data), scoring)
+        agrees = contest.tied and (kept is None or self._same(kept, contest.tied[0]))
+        require_same(agrees, f"at node {node} they call for another split")
+        blocks = [
+            *contest_blocks(contest, scoring),
+            choice(contest, scoring),
+            *contest.tied[0].blocks(scoring),
+            *hurdle_blocks(model, contest.tied[0], self.tree.counts[0].sum(), scoring),
+        ]
+        stop = model.stop_reasons_[node]
+        if model.significance and stop not in (Stop.MIN_IMPURITY_DECREASE, Stop.SIGNIFICANCE):
+            blocks.append(Paragraph("χ² reaches the critical value: the split is significant."))
+        return blocks
 
     def _onward(self, node: int, split: Split) -> Paragraph:
         children = self.tree.children(node)
@@ -165,7 +112,7 @@ class Nodes:
             text += f" No row here has a gap in {split.column.name}; a new one that does {way}."
         return Paragraph(text)
 
-    def _leaf(self, node: int, stop: Stop | None) -> Paragraph:
+    def _leaf(self, node: int) -> Paragraph:
         shares, classes = self.tree.probabilities[node], self.scoring.classes
         label = classes[self.tree.majority[node]]
         tied = np.flatnonzero(shares == shares.max()).tolist()
@@ -176,12 +123,12 @@ class Nodes:
             ending = (
                 f"Classes {listed([classes[c] for c in tied])} tie, so it predicts the lowest, "
             )
-        reason = "The chosen tree ends here" if stop is None else self._reason(node, stop)
+        reason = self._reason(node) if self.greedy else "The chosen tree ends here"
         return Paragraph([f"{reason}, so it is a leaf. {ending}", Strong(label), "."])
 
-    def _reason(self, node: int, stop: Stop) -> str:
+    def _reason(self, node: int) -> str:
         model = self.fit.model
-        match stop:
+        match Stop(model.stop_reasons_[node]):
             case Stop.MAX_DEPTH:
                 return f"It is at max_depth, {model.max_depth}"
             case Stop.MIN_SAMPLES_SPLIT:
@@ -197,7 +144,8 @@ class Nodes:
             case Stop.CCP_ALPHA:
                 return (
                     f"The subtree grown here lowers the tree's impurity by{self._saving(node)} no "
-                    f"more than ccp_alpha, {model.ccp_alpha:g}, for each added leaf. It is pruned"
+                    f"more than ccp_alpha, {a.figure(model.ccp_alpha)}, for each added leaf. "
+                    "It is pruned"
                 )
         if model.min_samples_leaf != 1 or model.min_weight_fraction_leaf:
             return "No split leaves enough rows on every side"

@@ -5,6 +5,7 @@ import numpy as np
 from workings.document import Block, Paragraph, Table
 from workings.document.formulas import plain
 from workings.tree.structure import LEAF, Tree
+from workings.worked.arithmetic import entry
 from workings.worked.subject import Query, Subject
 from workings.worked.tree.measures import Scoring
 from workings.worked.tree.partition import branch_term
@@ -29,9 +30,8 @@ def prediction_blocks(query: Query) -> list[Block]:
     steps = list(range(len(path) - 1))
     shown = steps if len(steps) <= most else [*steps[: most - 1], steps[-1]]
     rows = [_step(query, path[i], path[i + 1]) for i in shown]
-    blocks: list[Block] = [Table(["Node", "The row has", "Branch taken", "To node"], rows)] * bool(
-        rows
-    )
+    header = ["Node", "The row has", "Branch taken", "To node"]
+    blocks: list[Block] = [Table(header, rows)] if rows else []
     blocks += left_out(len(shown), len(steps), "{} tests, with the last")
     place = f"Node {end} is a leaf"
     if tree.feature[end] != LEAF:
@@ -53,10 +53,10 @@ def _value(query: Query, node: int) -> str:
     column, value = query.model.schema_.columns[j], query.row.values[0, j]
     if np.isnan(value):
         return f"a gap in {column.name}"
-    if column.kind == "category" and value < 0:
-        return f"a new value of {column.name}"
+    if column.kind != "number":
+        return f"{column.name} = {entry(column, value, query.unseen)}"
     exact = column.show(value)  # rounding could put it on the other side of the threshold
-    return f"{column.name} = {exact.replace('-', '−') if column.kind == 'number' else exact}"
+    return f"{column.name} = {exact.replace('-', '−')}"
 
 
 def _step(query: Query, node: int, child: int) -> list[str]:
