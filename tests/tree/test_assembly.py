@@ -4,29 +4,9 @@ import numpy as np
 import pytest
 
 import workings as wk
-from workings.tree.assembly import GAP, column_ranks, whole_weights
 
 T, NAN = 1_700_000_000, np.nan
 MODELS = pytest.mark.parametrize("model", [wk.SmallTreeClassifier, wk.OptimalTreeClassifier])
-
-
-def test_ranks_are_dense_and_gaps_come_last():
-    values = np.array([[3.5, NAN], [-0.0, NAN], [NAN, NAN], [0.0, NAN], [-9, NAN]])
-    assert column_ranks(values).tolist() == [[2, 1, GAP, 1, 0], [GAP] * 5]
-
-
-@pytest.mark.parametrize(
-    ("weights", "whole"),
-    [
-        ([0.1, 0.2, 0.1 + 0.2, 0.3], [1, 2, 3, 3]),
-        ([1 / 3, 1 / 7, 1e3], [7, 3, 21_000]),
-        ([1e300, 1e300], [1, 1]),
-        ([1e-300, 1e300], [1, 10**6]),
-        ([1, np.pi], [241_453, 758_547]),
-    ],
-)
-def test_whole_weights(weights, whole):
-    assert whole_weights(np.array(weights), 10**6).tolist() == whole
 
 
 @MODELS

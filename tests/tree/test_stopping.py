@@ -10,7 +10,7 @@ from sklearn.datasets import make_classification
 
 from tests.sweeping import assert_sweep_equals_refits
 from tests.tree.reference import same_tree, tables
-from workings import DataError, DecisionTreeClassifier, SettingError
+from workings import DecisionTreeClassifier, SettingError
 from workings.tree.stopping import Stop
 
 
@@ -161,5 +161,3 @@ def test_weights_of_any_size(criterion):
     X, y, model = [[0], [1], [2], [3]], [0, 1, 0, 1], DecisionTreeClassifier(criterion=criterion)
     assert model.fit(X, y, [1e300, 1, 1e-300, 5e-324]).score(X, y) == 1
     assert model.feature_importances_.tolist() == [1]
-    with pytest.raises(DataError, match="Rescale"):
-        model.fit(X, y, [1e308] * 4)

@@ -15,13 +15,15 @@ from workings.encoding.training import ClassWeight
 from workings.errors import SettingError
 from workings.estimator.settings import number, whole
 from workings.estimator.sweep import Answer, Report, Sweep
-from workings.impurity import Criterion, SplitRules
+from workings.impurity import Criterion
+from workings.impurity.rules import SplitRules
 from workings.tree.base import TreeClassifier
 from workings.tree.greedy.builder import grow
 from workings.tree.pruning import pruning_path
 from workings.tree.routing import route
 from workings.tree.stopping import Limits, Stop, Trimmer, loosest
 from workings.tree.structure import LEAF
+from workings.tree.weights import share_of_weight
 
 
 class DecisionTreeClassifier(TreeClassifier):
@@ -133,14 +135,13 @@ class DecisionTreeClassifier(TreeClassifier):
 
     def _rules(self, data: Training) -> SplitRules:
         """The settings that decide a split, for these training rows."""
-        share = float(self.min_weight_fraction_leaf)
         return SplitRules(
             self.criterion,
             self.categorical_splits,
             self.thresholds,
             self.equal_goes,
             _rows("min_samples_leaf", self.min_samples_leaf, 1, len(data.labels)),
-            float(np.sort(data.weights * share).sum()) if share else 0.0,
+            share_of_weight(data, self.min_weight_fraction_leaf),
         )
 
     def _limits(self, n_rows: int) -> Limits:

@@ -20,8 +20,8 @@ def left_sides(values, rows, categorical):
             yield from (frozenset().union(*part) for part in combinations(groups, size))
         return
     for extra in (gaps, frozenset()) if gaps else (gaps,):
-        for size in range(len(groups) + 1):
-            if frozenset() < (left := extra.union(*groups[:size])) < rows:
+        for size in range(1, len(groups) + 1):
+            if (left := extra.union(*groups[:size])) < rows:
                 yield left
 
 

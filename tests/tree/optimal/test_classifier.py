@@ -58,6 +58,11 @@ def test_agrees_with_exhaustive_search(seed, kinds, depth, n_classes, unit, shar
         assert {frozenset(np.flatnonzero(ends == end).tolist()) for end in ends} == parts
 
 
+def test_missing_or_not_loses_a_tie_with_a_threshold():
+    model = wk.OptimalTreeClassifier(max_depth=1).fit([[None], [1], [2], [2]], [0, 2, 1, 1])
+    assert model.tree_.threshold[0] == 1.5
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_weights_that_are_not_fractions_and_more_cuts_than_one_pass_holds(seed):
     random = np.random.default_rng(seed)

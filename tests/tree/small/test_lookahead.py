@@ -10,23 +10,22 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import xlogy
 
-from workings.tree.assembly import GAP, column_ranks
-from workings.tree.small import choice, growth
-from workings.tree.small.lookahead import Lookahead
-from workings.tree.small.scan import CUT_CHARGE, NAT, NO_SPLIT, SUBSET_CHARGE, tabulated_rows
+from workings.tree.ranks import GAP, column_ranks, sorted_entries
+from workings.tree.small import growth, lookahead
+from workings.tree.small.menu import CORRECT, COST, LEAVES, menu_of
+from workings.tree.small.scan import CUT_CHARGE, NAT, NO_SPLIT, SCORE, SUBSET_CHARGE, tabulated_rows
 
 CATEGORICAL = np.array([False, False, True, True])
 
 
-def grown(seed, rows):
+def table(seed, rows):
     random = np.random.default_rng(seed)
     values = random.integers(0, [20, 5, 3, 7], (rows, 4)).astype(float)
     values[:, 1::2][random.random((rows, 2)) < 0.2] = np.nan
     ranks = column_ranks(values)
     labels, weights = random.integers([[0], [1]], [[3], [4]], (2, rows)).astype(np.int32)
-    entries = np.sort(ranks.astype(np.int64) << 32 | np.arange(rows))
-    search = Lookahead(tabulated_rows(labels, weights, CATEGORICAL, weights.sum()), entries, 3)
-    return search, entries, ranks, labels, weights
+    tabulated = tabulated_rows(labels, weights, CATEGORICAL, weights.sum())
+    return (tabulated, sorted_entries(ranks), 3), ranks, labels, weights
 
 
 def gain(left, labels, weights):
@@ -59,8 +58,10 @@ def category_scores(ranks, labels, weights):
 
 @given(seed=st.integers(0, 10**6), rows=st.integers(12, 60))
 def test_column_scores(seed, rows):
-    search, entries, ranks, labels, weights = grown(seed, rows)
-    for column, score in enumerate(search._scores(entries, 0)):
+    task, ranks, labels, weights = table(seed, rows)
+    search = lookahead._new_search(*task)
+    lookahead._advance(search, 1)  # splits just the root
+    for column, score in enumerate(search.scratch.best[:, SCORE]):
         if len(np.unique(ranks[column])) == 1:
             assert score == NO_SPLIT
             continue
@@ -73,29 +74,47 @@ def test_column_scores(seed, rows):
 
 @given(seed=st.integers(0, 10**6), rows=st.integers(12, 60))
 def test_the_menu_holds_the_cheapest_tree_of_each_size_and_its_true_figures(seed, rows):
-    search, _, ranks, labels, weights = grown(seed, rows)
-    menu, nodes = search.menu(ranks.T.copy(), labels, weights), search.growth.nodes
+    task, ranks, labels, weights = table(seed, rows)
+    grown = lookahead.look_ahead(*task)
+    menu, nodes = menu_of(grown, ranks.T.copy(), labels, weights), grown.nodes
 
     @cache
     def cheapest(node, leaves):
         error, child, twin, handicap = nodes[
             node, [growth.ERROR, growth.CHILD, growth.TWIN, growth.HANDICAP]
         ]
-        costs = [error * choice.COST_UNIT] + ([cheapest(twin, leaves)] if twin else [])
+        costs = [error * growth.COST_UNIT] + ([cheapest(twin, leaves)] if twin else [])
         for left in range(1, leaves if child else 0):
             costs.append(cheapest(child, left) + cheapest(child + 1, leaves - left) + handicap)
         return min(costs)
 
     def recount(option, part):
-        if (division := menu.division(option, ranks, part)) is None:
+        if (division := menu.division(ranks, option, part)) is None:
             return np.array([1, np.bincount(labels[part], weights[part]).max()])
         left = division.goes_left
         return recount(division.left, part[left]) + recount(division.right, part[~left])
 
     for leaves in range(1, 9):
-        offered = menu.trees[menu.trees[:, choice.LEAVES] <= leaves]
-        assert offered[-1, choice.COST] == cheapest(0, leaves)
+        offered = menu.trees[menu.trees[:, LEAVES] <= leaves]
+        assert offered[-1, COST] == cheapest(0, leaves)
     for root, tree in zip(menu.roots[::3], menu.trees[::3], strict=True):
-        assert recount(root, np.arange(rows)) == pytest.approx(
-            tree[[choice.LEAVES, choice.CORRECT]]
-        )
+        assert recount(root, np.arange(rows)) == pytest.approx(tree[[LEAVES, CORRECT]])
+
+
+@given(seed=st.integers(0, 10**6), rows=st.integers(30, 300))
+def test_each_node_and_twin_was_grown_on_the_rows_that_reach_it(seed, rows):
+    task, ranks, labels, weights = table(seed, rows)
+    nodes, listed, progress = lookahead.look_ahead(*task)
+    waiting = [(0, np.arange(rows))]
+    for node, part in waiting:
+        counts = np.bincount(labels[part], weights[part])
+        assert nodes[node, growth.LABEL] == counts.argmax()
+        assert nodes[node, growth.ERROR] == counts.sum() - counts.max()
+        if twin := nodes[node, growth.TWIN]:
+            assert nodes[twin, growth.COLUMN] != nodes[node, growth.COLUMN]
+            waiting.append((twin, part))
+        if child := nodes[node, growth.CHILD]:
+            values = ranks[nodes[node, growth.COLUMN], part]
+            ways = np.array([growth.branch.py_func(nodes, listed, node, rank) for rank in values])
+            waiting += [(child + way, part[ways == way]) for way in (0, 1)]
+    assert len(waiting) == progress[growth.N_NODES]

@@ -8,10 +8,8 @@ import numpy as np
 from workings import threads
 from workings.arrays import Bools, Floats, Ints
 from workings.encoding import Training
-from workings.errors import DataError
-from workings.impurity import SplitRules
 from workings.impurity.measures import rounding
-from workings.impurity.rules import NO_GAPS, SLACK
+from workings.impurity.rules import NO_GAPS, SLACK, SplitRules
 from workings.impurity.thresholds import place
 from workings.tree.greedy.children import Descent, split_in_many, split_in_two, tally, weigh
 from workings.tree.greedy.presort import presort
@@ -19,6 +17,7 @@ from workings.tree.greedy.splitters import NO_LEVELS, CompiledSplitter, PythonSp
 from workings.tree.greedy.state import Frontier, Level, Splits
 from workings.tree.stopping import Gate, Limits
 from workings.tree.structure import LEAF, STOP, Tree, first_children
+from workings.tree.weights import row_weights
 
 _ENTRIES_PER_TASK = 1 << 15  # fewer do not repay waking a thread
 _LONGEST_TASK = 1 << 22  # so that Ctrl-C is prompt
@@ -49,17 +48,6 @@ def grow(data: Training, rules: SplitRules, limits: Limits) -> Tree:
     left in, with leaves for children.
     """
     return _assemble(list(_Builder(data, rules).levels(limits)), data, rules)
-
-
-def row_weights(data: Training) -> Floats | None:
-    """Each row's weight, or None if they are all 1."""
-    if data.sample_weight is None and (data.class_weight == 1).all():
-        return None
-    with np.errstate(over="ignore"):
-        weights = data.weights
-        if not 2 * weights.sum() < np.inf or not weights.all():
-            raise DataError("The weights are beyond the range of float64. Rescale them.")
-    return None if (weights == 1).all() else weights
 
 
 class _Builder:

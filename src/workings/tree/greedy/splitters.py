@@ -7,9 +7,10 @@ import numpy as np
 from workings import threads
 from workings.arrays import Floats, Ints
 from workings.encoding import Training
-from workings.impurity import SplitRules, best_candidates, column_candidates
+from workings.impurity import best_candidates
+from workings.impurity.candidates import column_candidates
 from workings.impurity.measures import CRITERIA, EPSILON, rounding
-from workings.impurity.rules import SLACK
+from workings.impurity.rules import SLACK, SplitRules
 from workings.tree.greedy.categorical import (
     Grouping,
     Runs,

@@ -1,8 +1,8 @@
 """The estimator with the least training error for its depth."""
 
 import math
-import time
 import warnings
+from functools import cache, partial
 from typing import ClassVar
 
 import numpy as np
@@ -13,19 +13,20 @@ from workings.encoding import Training
 from workings.encoding.training import ClassWeight
 from workings.errors import SettingError
 from workings.estimator.settings import number, whole
-from workings.impurity import SplitRules
-from workings.impurity.rules import SLACK
-from workings.tree.assembly import Division, assemble, whole_weights
+from workings.impurity.rules import SLACK, SplitRules
+from workings.tree.assembly import Division, assemble
 from workings.tree.base import TreeClassifier
 from workings.tree.greedy.builder import grow
-from workings.tree.optimal.node import Node, root_node, side
+from workings.tree.optimal.node import Node, root_node
 from workings.tree.optimal.orderings import ALL_SUBSETS, orderings
 from workings.tree.optimal.search import Plan, Search
 from workings.tree.routing import route
 from workings.tree.stopping import Limits
-from workings.tree.structure import LEAF, Tree
+from workings.tree.structure import LEAF
+from workings.tree.weights import row_weights, share_of_weight, whole_weights
 
 DEEPEST = 20
+_Subtree = tuple[Node, Plan] | None  # None for a leaf whose rows have not been sorted out
 
 
 class OptimalTreeClassifier(TreeClassifier):
@@ -108,28 +109,24 @@ class OptimalTreeClassifier(TreeClassifier):
 
     def _fit(self, data: Training) -> None:
         depth, share = int(self.max_depth), float(self.min_weight_fraction_leaf)
-        rules = SplitRules(min_weight_leaf=float(np.sort(data.weights * share).sum()))
-        greedy = grow(data, rules, Limits(max_depth=depth))
+        given = row_weights(data)
+        rules = SplitRules(min_weight_leaf=share_of_weight(data, share))
+        greedy = cache(lambda: grow(data, rules, Limits(max_depth=depth)))
         weights = whole_weights(data.weights, 2 ** (59 - depth))
         ranks, columns, restricted = orderings(data, weights, greedy)
-        root = root_node(
-            ranks, data.labels, weights, math.ceil(share * weights.sum() * (1 - SLACK))
-        )
-        search = Search(len(data.classes), 2**depth, math.inf)
-        plan = _follow(search, root, greedy, 0, route(greedy, data.table.values), columns)
-        if depth:  # before the clock starts, since it may have to compile the search
-            plan = search.improve(root, 1, plan)
-        if self.time_limit is not None:
-            search.deadline = time.monotonic() + self.time_limit
-        plan = search.run(root, depth, plan)
+        least = math.ceil(share * weights.sum() * (1 - SLACK))
+        root = root_node(ranks, data.labels, weights, least)
+        search = Search(len(data.classes), 2**depth)
 
-        def divide(state: tuple[Node, Plan], _: Ints) -> Division[tuple[Node, Plan]] | None:
-            node, ordering, cut = state[0], state[1].ordering, state[1].cut
-            if ordering < 0:
-                return None
-            return Division(columns[ordering], node.group[:, ordering] < cut, *search.sides(*state))
+        def greedy_plan() -> Plan:
+            return search.follow(root, greedy(), 0, route(greedy(), data.table.values), columns)
 
-        self.tree_ = assemble(data, (root, plan), divide)
+        # A shallow search gains nothing from a good start, and needs one only if it is cut short.
+        start = greedy_plan() if depth > 2 else search.leaf(root)
+        plan = search.run(root, depth, start, self.time_limit)
+        if search.stopped and depth <= 2:
+            plan = min(plan, greedy_plan(), key=lambda found: found.cost)
+        self.tree_ = assemble(data, given, (root, plan), partial(_divide, search, columns))
         self.finished_, self.restricted_columns_ = not search.stopped, restricted
         if search.stopped and search.allowance >= 0:
             warnings.warn(
@@ -181,28 +178,12 @@ class OptimalTreeClassifier(TreeClassifier):
             raise ValueError("restricted_columns_ does not match the columns.")
 
 
-def _follow(search: Search, node: Node, tree: Tree, at: int, ends: Ints, columns: Ints) -> Plan:
-    """The plan of the subtree of `tree` at node `at`. `ends` holds each row's leaf in `tree`."""
-    leaf = search.leaf(node)
-    if tree.feature[at] == LEAF:
-        return leaf
-    child = tree.stand_ins(tree.parent == at)[ends]
-    for first, second in (tree.children(at), tree.children(at)[::-1]):
-        left = child == first
-        for ordering in np.flatnonzero(columns == tree.feature[at]).tolist():
-            cut = int(node.group[~left, ordering].min())
-            if node.group[left, ordering].max() < cut:
-                low, high = (
-                    _follow(
-                        search,
-                        side(node, ordering, cut, to == second),
-                        tree,
-                        to,
-                        ends[child == to],
-                        columns,
-                    )
-                    for to in (first, second)
-                )
-                cost = low.cost + high.cost + 1
-                return Plan(cost, ordering, cut, (low, high)) if cost < leaf.cost else leaf
-    raise AssertionError("every greedy split is a cut of some ordering")
+def _divide(search: Search, columns: Ints, subtree: _Subtree, _: Ints) -> Division[_Subtree] | None:
+    if subtree is None or subtree[1].ordering < 0:
+        return None
+    node, plan = subtree
+    left, right = (
+        None if plan.sides and plan.sides[way].ordering < 0 else search.below(node, plan, way)
+        for way in (False, True)
+    )
+    return Division(columns[plan.ordering], node.group[:, plan.ordering] < plan.cut, left, right)

@@ -1,22 +1,23 @@
 """Turn each column into orderings whose cuts are the splits that the search may use.
 
-A column of numbers is one ordering, or two if it has gaps: gaps first, and gaps last. In a
-category, gaps count as a level. With few levels, several orderings between them cover every way
-of parting the levels in two. With more there are too many ways, and the orderings cover:
+A column of numbers is one ordering, or two if it has gaps: gaps first, and gaps last. Only the
+second has the cut "missing or not", so that loses a tie. In a category, gaps count as a level. With
+few levels, several orderings between them cover every way of parting the levels in two. With more
+there are too many ways, and the orderings cover:
 
 - each of the heaviest levels against the rest;
 - each cut of the levels sorted by their share of a class, for each of the heaviest classes;
 - the groupings that the greedy tree uses, so that the search can start from it.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from workings.arrays import Ints
+from workings.arrays import Floats, Ints
 from workings.encoding import Training
-from workings.tree.assembly import GAP, column_ranks
+from workings.tree.ranks import GAP, column_ranks
 from workings.tree.structure import Tree
 
 ALL_SUBSETS, SINGLE_LEVELS, SORTED_CLASSES = 6, 32, 4
@@ -28,14 +29,15 @@ class Orderings(NamedTuple):
     restricted: list[int]  # the categories that are not split in every way
 
 
-def orderings(data: Training, weights: Ints, greedy: Tree) -> Orderings:
+def orderings(data: Training, weights: Ints, greedy: Callable[[], Tree]) -> Orderings:
+    """The orderings of a table. `greedy` gives the greedy tree, which few tables need."""
     found: list[tuple[int, Ints]] = []
     restricted = []
-    for column, ranks in enumerate(column_ranks(data.table.values)):
+    table = column_ranks(data.table.values)
+    for column, (ranks, has_gaps) in enumerate(zip(table, table.max(axis=1) == GAP, strict=True)):
         if not data.table.schema.categorical[column]:
-            gaps = ranks == GAP
-            if gaps.any():  # as in the greedy tree, a tie sends gaps left
-                found.append((column, np.where(gaps, -1, ranks)))
+            if has_gaps:  # as in the greedy tree, a tie sends gaps left
+                found.append((column, np.where(ranks == GAP, -1, ranks)))
             found.append((column, ranks))
             continue
         levels, level = np.unique(data.table.values[:, column], return_inverse=True)
@@ -44,11 +46,7 @@ def orderings(data: Training, weights: Ints, greedy: Tree) -> Orderings:
         else:
             restricted.append(column)
             by_level = [*_likely_groupings(level, data.labels, weights)]
-            for node in np.flatnonzero(greedy.feature == column).tolist():
-                right = greedy.branches(node)[1]
-                by_level.append(
-                    np.where(np.isnan(levels), right.takes_gaps, np.isin(levels, right.levels))
-                )
+            by_level += _greedy_groupings(greedy(), column, levels)
         found += [(column, places[level]) for places in by_level]
     columns, stacked = zip(*found, strict=True)
     return Orderings(np.array(stacked, np.int32), np.array(columns), restricted)
@@ -64,6 +62,12 @@ def _every_grouping(n_levels: int) -> list[Ints]:
         longer = [[*chain, chain[-1] | bit] for chain in chains]
         chains = longer + [[s | bit for s in chain[:-1]] for chain in chains if len(chain) > 1]
     return [(~np.array(chain)[:, None] >> np.arange(n_levels) & 1).sum(axis=0) for chain in chains]
+
+
+def _greedy_groupings(tree: Tree, column: int, levels: Floats) -> Iterator[Ints]:
+    for node in np.flatnonzero(tree.feature == column).tolist():
+        right = tree.branches(node)[1]
+        yield np.where(np.isnan(levels), right.takes_gaps, np.isin(levels, right.levels))
 
 
 def _likely_groupings(level: Ints, labels: Ints, weights: Ints) -> Iterator[Ints]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Ints
-from workings.tree.optimal.node import Node, side
+from workings.tree.optimal.node import Node, cut_that_parts, side
 from workings.tree.optimal.shallow import CUTS, lanes_for, search_shallow
 from workings.tree.optimal.spans import (
     FIRST,
@@ -23,6 +23,8 @@ from workings.tree.optimal.spans import (
     trim,
     whole_spans,
 )
+from workings.tree.optimal.stump import best_stump
+from workings.tree.structure import LEAF, Tree
 
 # Rows times orderings times cuts in one call of the kernel, which keeps it short.
 _STEPS_PER_CALL = 200_000_000
@@ -48,19 +50,41 @@ class Search:
 
     n_classes: int
     scale: int
-    deadline: float
+    deadline: float = math.inf
     allowance: float = math.inf
     stopped: bool = False
 
     def leaf(self, node: Node) -> Plan:
         return Plan(self.scale * int(self._class_totals(node)[:-1].sum()))
 
-    def run(self, root: Node, depth: int, plan: Plan) -> Plan:
+    def follow(self, node: Node, tree: Tree, at: int, ends: Ints, columns: Ints) -> Plan:
+        """The plan of the subtree of `tree` at its node `at`.
+
+        `ends` holds each row's leaf in `tree`, and `columns` the column behind each ordering.
+        """
+        leaf = self.leaf(node)
+        if tree.feature[at] == LEAF:
+            return leaf
+        child = tree.stand_ins(tree.parent == at)[ends]
+        ordering, cut = cut_that_parts(
+            node, columns == tree.feature[at], child == tree.first_child[at]
+        )
+        plans = []
+        for right in (False, True):
+            rows = (node.group[:, ordering] >= cut) == right
+            part = side(node, ordering, cut, right)
+            plans.append(self.follow(part, tree, child[rows][0], ends[rows], columns))
+        cost = plans[0].cost + plans[1].cost + 1
+        return Plan(cost, ordering, cut, (plans[0], plans[1])) if cost < leaf.cost else leaf
+
+    def run(self, root: Node, depth: int, plan: Plan, time_limit: float | None) -> Plan:
         """Improve ever taller subtrees of `plan`, so that an early stop still leaves a good tree.
 
         Each height is also tried for the whole tree. The last of those searches is the proof.
         """
         for height in range(1, depth + 1):
+            if height == 2 and time_limit is not None:  # a stump is too quick to need one
+                self._start_clock(root, time_limit)
             if plan.cost < self.scale and height > _SIZE_PROVEN_TO:
                 self.allowance = min(self.allowance, _SIZE_ALLOWANCE)
             if 1 < height < depth:
@@ -75,7 +99,7 @@ class Search:
             return self.improve(node, height, plan)
         left, right = (
             self._improve_below(child, steps - 1, height, own)
-            for child, own in self.sides(node, plan)
+            for child, own in (self.below(node, plan, False), self.below(node, plan, True))
         )
         return plan._replace(cost=left.cost + right.cost + 1, sides=(left, right))
 
@@ -84,19 +108,25 @@ class Search:
         found = self._solve(node, depth, plan.cost + 1, outermost=True)
         return found if found.cost <= plan.cost else plan
 
-    def sides(self, node: Node, plan: Plan) -> list[tuple[Node, Plan]]:
-        """The rows and the tree on each side of a split."""
-        nodes = [side(node, plan.ordering, plan.cut, right) for right in (False, True)]
+    def below(self, node: Node, plan: Plan, right: bool) -> tuple[Node, Plan]:
+        """The rows and the tree on one side of a split."""
+        child = side(node, plan.ordering, plan.cut, right)
         # The kernel keeps only the costs below its split, so those trees are found again.
-        plans = plan.sides or [self.stump(child) for child in nodes]
-        return [
-            (child, own if own.ordering >= 0 else self.leaf(child))
-            for child, own in zip(nodes, plans, strict=True)
-        ]
+        return child, plan.sides[right] if plan.sides else self._stump(child, self.leaf(child))
 
-    def stump(self, node: Node) -> Plan:
-        """The best tree of depth one, which is too quick to need a deadline."""
-        return Search(self.n_classes, self.scale, math.inf).improve(node, 1, self.leaf(node))
+    def _start_clock(self, root: Node, seconds: float) -> None:
+        """Set the deadline, after an idle call of the kernel: compiling it must not count."""
+        spans, lanes = whole_spans(root.n_groups), lanes_for(root, self.n_classes)
+        search_shallow(root, spans, np.zeros(3, np.int64), lanes, self.scale, 0)
+        self.deadline = time.monotonic() + seconds
+
+    def _stump(self, node: Node, plan: Plan) -> Plan:
+        """The best tree of depth one if that costs less than `plan`, or else `plan`."""
+        room = np.empty(self.n_classes, np.int64), np.empty(len(node.labels), np.int64)
+        ordering, cut, *errors = best_stump(node, *room)
+        left, right = (Plan(self.scale * error) for error in errors)
+        stump = Plan(left.cost + right.cost + 1, ordering, cut, (left, right))
+        return stump if ordering >= 0 and stump.cost < plan.cost else plan
 
     def _class_totals(self, node: Node) -> Ints:
         totals = np.zeros(self.n_classes, node.weights.dtype)
@@ -116,20 +146,21 @@ class Search:
         plan = Plan(min(self.scale * int(totals[:-1].sum()), cap))
         if plan.cost == 0:
             return plan
-        if depth <= 2:
-            return self._solve_shallow(node, depth, plan)
+        if depth == 1:
+            return self._stump(node, plan) if self._may_go_on() else plan
+        if depth == 2:
+            return self._solve_shallow(node, plan)
         # An allowance is spent on one thread, so that it always runs out at the same place.
         shared = outermost and node.order.size >= _SHARED_FROM and self.allowance == math.inf
         return self._solve_deep(node, depth, plan, shared)
 
-    def _solve_shallow(self, node: Node, depth: int, plan: Plan) -> Plan:
+    def _solve_shallow(self, node: Node, plan: Plan) -> Plan:
         best, spans = np.array(plan[:3]), whole_spans(node.n_groups)
         lanes = lanes_for(node, self.n_classes)
         allowance = max(CUTS, _STEPS_PER_CALL // node.order.size)
         while len(spans) and self._may_go_on():
-            spans = search_shallow(node, spans, best, lanes, depth, self.scale, allowance)
-        cost, ordering, cut = best.tolist()
-        return Plan(cost, ordering, cut, (Plan(0), Plan(0)) if depth == 1 else None)
+            spans = search_shallow(node, spans, best, lanes, self.scale, allowance)
+        return Plan(*best.tolist())
 
     def _solve_deep(self, node: Node, depth: int, plan: Plan, shared: bool) -> Plan:
         best, spans = np.array(plan[:3]), whole_spans(node.n_groups)

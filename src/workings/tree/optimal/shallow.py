@@ -1,4 +1,4 @@
-"""The search for a tree of depth one or two, where nearly all the time goes.
+"""The search for a tree of depth two, where nearly all the time goes.
 
 The plain way to price a cut is to try, on each of its sides, every cut of every ordering. Here
 one pass over an ordering finds a side's best stump at a cost that does not grow with the number
@@ -44,7 +44,7 @@ def lanes_for(node: Node, n_classes: int) -> Lanes:
 
 @kernel
 def search_shallow(
-    node: Node, spans: Ints, best: Ints, lanes: Lanes, depth: int, scale: int, allowance: int
+    node: Node, spans: Ints, best: Ints, lanes: Lanes, scale: int, allowance: int
 ) -> Ints:
     """Try about `allowance` cuts, updating `best`. Returns the spans that are still open."""
     while len(spans) and allowance > 0:
@@ -53,14 +53,14 @@ def search_shallow(
         if tried > CUTS:  # a part-filled pass costs as much as a full one
             tried -= tried % CUTS
         for start in range(0, tried, CUTS):
-            _price(node, spans[start : min(start + CUTS, tried)], lanes, depth, scale)
+            _price(node, spans[start : min(start + CUTS, tried)], lanes, scale)
         allowance -= max(tried, CUTS)
         spans = halve(spans, tried, node, scale, best)
     return spans
 
 
 @lean_kernel
-def _price(node: Node, spans: Ints, lanes: Lanes, depth: int, scale: int) -> None:
+def _price(node: Node, spans: Ints, lanes: Lanes, scale: int) -> None:
     """Fill in the cost of the best leaf or stump on each side of the spans' middle cuts."""
     for s in range(len(spans)):
         lanes.cuts[0, s], lanes.cuts[1, s] = spans[s, ORDERING], spans[s, MIDDLE]
@@ -75,15 +75,14 @@ def _price(node: Node, spans: Ints, lanes: Lanes, depth: int, scale: int) -> Non
         for s in range(CUTS):
             left = weight if lanes.weights[row, s] < lanes.cuts[1, s] else 0
             lanes.weights[row, s], lanes.weights[row, CUTS + s] = left, weight - left
-    for ordering in range(len(node.order) if depth == 2 else 1):
+    for ordering in range(len(node.order)):
         _sweep(node.order[ordering], node.labels, node.least, lanes)
     for s in range(len(spans)):
         for column in range(LEFT, RIGHT + 1):
             lane = s + CUTS * (column - LEFT)
             weight = lanes.passed[1, lane]
-            spans[s, column] = scale * (weight - lanes.leaf[0, lane])
-            if depth == 2:
-                spans[s, column] = min(spans[s, column], scale * (weight - lanes.stump[lane]) + 1)
+            as_leaf = scale * (weight - lanes.leaf[0, lane])
+            spans[s, column] = min(as_leaf, scale * (weight - lanes.stump[lane]) + 1)
 
 
 @step

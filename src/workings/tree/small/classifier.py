@@ -1,5 +1,6 @@
 """The estimator that picks its own size."""
 
+from functools import partial
 from typing import ClassVar
 
 import numpy as np
@@ -8,8 +9,9 @@ from workings.encoding import Training
 from workings.encoding.training import ClassWeight
 from workings.estimator import settings
 from workings.impurity import Criterion
-from workings.tree.assembly import assemble, column_ranks
+from workings.tree.assembly import assemble
 from workings.tree.base import TreeClassifier
+from workings.tree.ranks import column_ranks
 from workings.tree.small.curve import (
     DOUBLING_GAIN,
     DOUBLING_SHARE,
@@ -21,6 +23,7 @@ from workings.tree.small.curve import (
 )
 from workings.tree.small.lookahead import N_TWINS
 from workings.tree.small.sample import N_FOLDS, merge_rows
+from workings.tree.weights import row_weights
 
 
 class SmallTreeClassifier(TreeClassifier):
@@ -70,11 +73,11 @@ class SmallTreeClassifier(TreeClassifier):
             settings.whole("max_leaf_nodes", self.max_leaf_nodes, 1)
 
     def _fit(self, data: Training) -> None:
-        ranks = column_ranks(data.table.values)
+        weights, ranks = row_weights(data), column_ranks(data.table.values)
         sample = merge_rows(data, ranks)
         menu, curve = cross_validate(sample, data.table.schema.categorical, len(data.classes))
         root = menu.roots[best_point(curve, sample.cases.sum(), self.max_leaf_nodes)]
-        self.tree_ = assemble(data, root, lambda option, rows: menu.division(option, ranks, rows))
+        self.tree_ = assemble(data, weights, root, partial(menu.division, ranks))
         self.size_curve_ = curve
 
     def _how_chosen(self) -> str:

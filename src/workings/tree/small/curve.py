@@ -6,12 +6,12 @@ import numpy as np
 
 from workings import threads
 from workings.arrays import Bools, Floats, Ints
-from workings.tree.assembly import whole_weights
-from workings.tree.small.choice import CORRECT, LEAVES
-from workings.tree.small.lookahead import Lookahead
-from workings.tree.small.menu import Menu
+from workings.tree.ranks import sorted_entries
+from workings.tree.small.lookahead import look_ahead
+from workings.tree.small.menu import CORRECT, LEAVES, Menu, menu_of
 from workings.tree.small.sample import N_FOLDS, Sample
 from workings.tree.small.scan import tabulated_rows
+from workings.tree.weights import whole_weights
 
 # Doubling the leaves must gain this much accuracy; or, if that is less, this share of the error.
 DOUBLING_GAIN, DOUBLING_SHARE = 0.006, 0.25
@@ -33,15 +33,13 @@ def cross_validate(sample: Sample, categorical: Bools, n_classes: int) -> tuple[
     most = min(max(2**17, 16 * len(sample.weights)), 2**30)
     weights = whole_weights(sample.weights, most).astype(np.int32)
     rows = tabulated_rows(sample.labels, weights, categorical, sample.effective_size)
-    entries = sample.ranks.astype(np.int64) << 32
-    entries |= np.arange(len(weights))
-    entries.sort(axis=1)
+    entries = sorted_entries(sample.ranks)
 
     def search(held_out: Ints) -> Menu:
-        kept, tested = weights - held_out, np.flatnonzero(held_out)
-        own = entries[(kept > 0)[entries & 0xFFFFFFFF]].reshape(len(entries), -1)
-        grown = Lookahead(rows._replace(weights=kept), own, n_classes)
-        return grown.menu(sample.ranks.T.take(tested, 0), rows.labels[tested], held_out[tested])
+        grown = look_ahead(rows._replace(weights=weights - held_out), entries, n_classes)
+        tested = np.flatnonzero(held_out)
+        menu = menu_of(grown, sample.ranks.T[tested], rows.labels[tested], held_out[tested])
+        return menu.figures() if len(tested) else menu
 
     # Rounding the running sum makes each row's parts add up to its weight.
     dealt = np.rint(sample.held_out.cumsum(axis=0) * weights).astype(np.int32)

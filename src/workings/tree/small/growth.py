@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from workings.arrays import Ints
-from workings.jit import inline, lean_kernel, step
-from workings.tree.assembly import GAP
+from workings.arrays import Array, Ints
+from workings.jit import inline, step
+from workings.tree.ranks import GAP
 from workings.tree.small.grouping import BEST_SIDE, RANK, scan_category
 from workings.tree.small.scan import (
     BRANCH,
@@ -32,7 +32,9 @@ TWIN, HANDICAP = range(8, 10)
 # Its entries while it waits to be split. Until then COLUMN is one whose entries are up to date.
 START, STOP = range(10, 12)
 WIDTH = 12
-# The counters in `Growth.progress`.
+COST_UNIT = 1024  # the HANDICAP that equals an error of weight one
+AS_LEAF = -1  # in place of the twin that a node splits by
+# The counters in `Growth.progress`. Work is rows times columns scanned.
 N_DONE, N_NODES, N_LISTED, WORK = range(4)
 
 
@@ -44,41 +46,70 @@ class Growth(NamedTuple):
     progress: Ints  # int64
 
 
-@lean_kernel
-def grow(
-    rows: Rows, entries: Ints, s: Scratch, g: Growth, forced: int, least_error: int, stop_at: int
-) -> None:
-    """Split the waiting nodes in turn, the first of them on the column `forced` unless that is -1.
+def enlarged(table: Array, more: int) -> Array:
+    """A copy with half as many rows again, and `more`. The new ones are zero."""
+    larger = np.zeros((len(table) * 3 // 2 + more, *table.shape[1:]), table.dtype)
+    larger[: len(table)] = table
+    return larger
 
-    Returns early when the work reaches `stop_at` or the tables might overflow.
+
+@inline
+def add_node(g: Growth, column: int, start: int, stop: int) -> int:
+    """Add a node that waits to be split, and return its number."""
+    node = g.progress[N_NODES]
+    g.nodes[node, COLUMN], g.nodes[node, START], g.nodes[node, STOP] = column, start, stop
+    g.progress[N_NODES] += 1
+    return node
+
+
+@inline
+def split_next(
+    rows: Rows, entries: Ints, s: Scratch, g: Growth, forced: bool, least_error: int
+) -> None:
+    """Split the first waiting node on its best column, or if `forced` on its own COLUMN.
+
+    With no more than the `least_error` it stays a leaf.
     """
-    nodes, progress = g.nodes, g.progress
-    while progress[N_DONE] < progress[N_NODES] and progress[WORK] < stop_at:
-        node, child = progress[N_DONE], progress[N_NODES]
-        start, stop = nodes[node, START], nodes[node, STOP]
-        if child + 2 > len(nodes) or progress[N_LISTED] + stop - start > len(g.listed):
-            return
-        total, base, label = _count(rows, entries[nodes[node, COLUMN], start:stop], s)
-        nodes[node, LABEL], nodes[node, ERROR] = label, total - s.totals[label]
-        progress[N_DONE] += 1
-        if nodes[node, ERROR] <= least_error:
-            continue
-        first, last = (forced, forced + 1) if forced >= 0 else (0, len(entries))
-        column, forced = _scan(rows, entries, start, stop, total, base, s, first, last), -1
-        progress[WORK] += (stop - start + 8) * len(entries)
-        if s.best[column, SCORE] == NO_SPLIT:
-            continue
-        if rows.categorical[column]:  # a later category has overwritten its sides
-            _scan(rows, entries, start, stop, total, base, s, column, column + 1)
-        _record_test(rows.categorical[column], s, column, g, node)
-        middle = partition(entries, start, stop, s, g, node)
-        nodes[node, CHILD], progress[N_NODES] = child, child + 2
-        nodes[child, COLUMN] = nodes[child + 1, COLUMN] = column
-        nodes[child, START], nodes[child, STOP] = start, middle
-        nodes[child + 1, START], nodes[child + 1, STOP] = middle, stop
+    node = g.progress[N_DONE]
+    g.progress[N_DONE] += 1
+    column = score_node(rows, entries, s, g, node, forced, least_error)
+    if column < 0:
+        return
+    _record_test(rows.categorical[column], s, column, g, node)
+    start, stop = g.nodes[node, START], g.nodes[node, STOP]
+    middle = partition(entries, start, stop, s, g, node)
+    g.nodes[node, CHILD] = add_node(g, column, start, middle)
+    add_node(g, column, middle, stop)
 
 
 @step
+def score_node(
+    rows: Rows, entries: Ints, s: Scratch, g: Growth, node: int, forced: bool, least_error: int
+) -> int:
+    """Fill in the node's figures as a leaf, then `s.best`. Returns the lowest best column or -1."""
+    own, start, stop = g.nodes[node, COLUMN], g.nodes[node, START], g.nodes[node, STOP]
+    total, base, label = _count(rows, entries[own, start:stop], s)
+    g.nodes[node, LABEL], g.nodes[node, ERROR] = label, total - s.totals[label]
+    if g.nodes[node, ERROR] <= least_error:
+        return -1
+    g.progress[WORK] += (stop - start + 8) * len(entries)
+    best, best_score = -1, NO_SPLIT
+    for column in range(own if forced else 0, own + 1 if forced else len(entries)):
+        part = entries[column, start:stop]
+        if part[0] >> 32 == part[-1] >> 32:
+            s.best[column, SCORE] = NO_SPLIT
+        elif rows.categorical[column]:
+            scan_category(rows, part, total, base, s, column)
+        else:
+            scan_ordered(rows, part, total, base, s, column)
+        if s.best[column, SCORE] > best_score:
+            best, best_score = column, s.best[column, SCORE]
+    if best >= 0 and rows.categorical[best]:  # a later category has overwritten its sides
+        scan_category(rows, entries[best, start:stop], total, base, s, best)
+    return best
+
+
+@inline
 def _count(rows: Rows, entries: Ints, s: Scratch) -> tuple[int, int, int]:
     """Fill `s.totals`. Returns their sum, their sum of w log w and the heaviest class."""
     for label in range(len(s.totals)):
@@ -91,32 +122,6 @@ def _count(rows: Rows, entries: Ints, s: Scratch) -> tuple[int, int, int]:
         if s.totals[label] > s.totals[heaviest]:
             heaviest = label
     return total, base, heaviest
-
-
-@step
-def _scan(
-    rows: Rows,
-    entries: Ints,
-    start: int,
-    stop: int,
-    total: int,
-    base: int,
-    s: Scratch,
-    first: int,
-    last: int,
-) -> int:
-    """Score the columns from `first` up to `last`, and return the lowest of the best."""
-    best = first
-    for column in range(first, last):
-        if entries[column, start] >> 32 == entries[column, stop - 1] >> 32:
-            s.best[column, SCORE] = NO_SPLIT
-        elif rows.categorical[column]:
-            scan_category(rows, entries[column, start:stop], total, base, s, column)
-        else:
-            scan_ordered(rows, entries[column, start:stop], total, base, s, column)
-        if s.best[column, SCORE] > s.best[best, SCORE]:
-            best = column
-    return best
 
 
 @inline
@@ -142,7 +147,7 @@ def branch(nodes: Ints, listed: Ints, node: int, rank: int) -> int:
     return nodes[node, OTHER] ^ (listed[low] == rank)
 
 
-@lean_kernel
+@step
 def partition(entries: Ints, start: int, stop: int, s: Scratch, g: Growth, node: int) -> int:
     """Put the node's left rows first in each column, in order; returns where the right begin.
 

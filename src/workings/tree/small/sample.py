@@ -10,7 +10,7 @@ import numpy as np
 
 from workings.arrays import Bools, Floats, Ints
 from workings.encoding import Training
-from workings.tree.assembly import GAP
+from workings.tree.ranks import GAP
 
 N_FOLDS = 5
 FEW_PATTERNS = 30

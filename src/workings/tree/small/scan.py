@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Bools, Ints
-from workings.jit import inline, step
-from workings.tree.assembly import GAP
+from workings.jit import inline
+from workings.tree.ranks import GAP
 
 NO_SPLIT = -(2**62)
 NAT = 2**20  # in the integers of a score, for a weight of one
@@ -59,6 +59,12 @@ class Scratch(NamedTuple):
     spare: Ints  # one number for each row or class
     goes_right: Ints  # a byte for each row, so that it stays in the cache
 
+    @classmethod
+    def empty(cls, n_rows: int, n_columns: int, n_classes: int) -> "Scratch":
+        size = n_rows + 1
+        shapes = n_classes, n_classes, (n_columns, 3), (size, 5), (size, 2), 3, size + n_classes
+        return cls._make([*(np.empty(shape, np.int64) for shape in shapes), np.empty(size, "u1")])
+
 
 @inline
 def row_of(entry: int) -> int:
@@ -70,47 +76,79 @@ def _at(table: Ints, index: int) -> int:
     return table[np.uint64(index)]  # unsigned, so that Numba does not test for a negative index
 
 
-@step
+@inline
 def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, column: int) -> None:
-    """Move the rows left one at a time, updating the entropy by table; gaps go right, then left.
+    """Fill in the column's row of `s.best`. Gaps are tried on the right, then on the left.
 
     A threshold is charged by the share of the node's range of ranks that would give the same
     split, which also prefers the wider margin among equal gains.
     """
     size = present = len(entries)
-    while entries[present - 1] >> 32 == GAP:
+    while _at(entries, present - 1) >> 32 == GAP:
         present -= 1
     has_gaps = present < size
-    reach = (entries[present - 1] >> 32) - (entries[0] >> 32)
-    few_cuts = reach * len(s.left) < size  # then summing afresh at each cut is less work
+    reach = (_at(entries, present - 1) >> 32) - (entries[0] >> 32)
     best, at, gaps_left, best_weight = NO_SPLIT, 0, 0, 0
     for gaps_first in range(1 + has_gaps):
         for k in range(len(s.left)):
             s.left[k] = 0
         sums, weight = base, 0
-        # Negative positions are the gaps at the end. The last cut, if tried, is "missing or not".
-        for i in range((present - size) * gaps_first, present - 1 + has_gaps - gaps_first):
-            row = row_of(entries[i])
-            label, moved = np.uint32(rows.labels[row]), rows.weights[row]
-            left = s.left[label]
-            s.left[label], weight = left + moved, weight + moved
-            if not few_cuts:
-                right = s.totals[label] - left
-                sums += _at(rows.xlogx, left + moved) - _at(rows.xlogx, left)
-                sums += _at(rows.xlogx, right - moved) - _at(rows.xlogx, right)
-            margin = (entries[i + 1] >> 32) - (entries[i] >> 32)
-            if margin > 0:
-                if few_cuts:
-                    sums = 0
-                    for k in range(len(s.left)):
-                        sums += _at(rows.xlogx, s.left[k])
-                        sums += _at(rows.xlogx, s.totals[k] - s.left[k])
-                score = sums - _at(rows.xlogx, weight) - _at(rows.xlogx, total - weight)
-                score += _at(rows.cut_charge, margin if i < present - 1 else 1)
-                if score > best:
-                    best, at, gaps_left, best_weight = score, i, gaps_first, weight
-    low, high = entries[at] >> 32, entries[at + 1] >> 32
+        for i in range(present, size if gaps_first else 0):
+            change, moved = _move_left(rows, _at(entries, i), s)
+            sums, weight = sums + change, weight + moved
+        # With gaps on the right, the last cut is "missing or not".
+        span = entries[: present + has_gaps - gaps_first]
+        if reach * len(s.left) < size:
+            score, cut, weight = _best_cut(rows, span, s, (sums, weight, total), True)
+        else:
+            score, cut, weight = _best_cut(rows, span, s, (sums, weight, total), False)
+        if score > best:
+            best, at, gaps_left, best_weight = score, cut, gaps_first, weight
     choices = reach * (1 + has_gaps) + has_gaps
-    s.best[column, SCORE] = best - base + rows.xlogx[total] - rows.cut_charge[choices]
-    s.best[column, CUT] = (low + high) // 2
+    s.best[column, SCORE] = best - base + _at(rows.xlogx, total) - _at(rows.cut_charge, choices)
+    s.best[column, CUT] = ((_at(entries, at) >> 32) + (_at(entries, at + 1) >> 32)) >> 1
     s.best[column, BRANCH] = 1 - gaps_left if has_gaps else 2 * best_weight < total
+
+
+@inline
+def _best_cut(
+    rows: Rows, entries: Ints, s: Scratch, start: tuple[int, int, int], few_cuts: bool
+) -> tuple[int, int, int]:
+    """Move the rows left one at a time. Returns the best score, its last row and its weight.
+
+    `start` is w log w summed over both sides' classes, the left side's weight and the node's.
+    The sum is updated with each row, or with `few_cuts` made afresh at each cut. That flag is a
+    constant in each call, so each compiles to a loop of its own.
+    """
+    sums, weight, total = start
+    best, place = NO_SPLIT, 0
+    for i in range(len(entries) - 1):
+        change, moved = _move_left(rows, entries[i], s)
+        sums, weight = sums + change, weight + moved
+        above = _at(entries, i + 1) >> 32
+        margin = above - (entries[i] >> 32)
+        if margin:
+            score = _at(rows.cut_charge, 1 if above == GAP else margin)
+            score += _recount(rows, s) if few_cuts else sums
+            score -= _at(rows.xlogx, weight) + _at(rows.xlogx, total - weight)
+            if score > best:
+                best, place = score, i << 32 | weight
+    return best, place >> 32, place & 0xFFFFFFFF
+
+
+@inline
+def _move_left(rows: Rows, entry: int, s: Scratch) -> tuple[int, int]:
+    """Add a row to `s.left`. Returns the change in the sum of w log w, and the row's weight."""
+    label, moved = np.uint32(rows.labels[row_of(entry)]), rows.weights[row_of(entry)]
+    left = s.left[label]
+    right, s.left[label] = s.totals[label] - left, left + moved
+    change = _at(rows.xlogx, left + moved) - _at(rows.xlogx, left)
+    return change + _at(rows.xlogx, right - moved) - _at(rows.xlogx, right), moved
+
+
+@inline
+def _recount(rows: Rows, s: Scratch) -> int:
+    sums = 0
+    for k in range(len(s.left)):
+        sums += _at(rows.xlogx, s.left[k]) + _at(rows.xlogx, s.totals[k] - s.left[k])
+    return sums
