@@ -9,7 +9,8 @@ import polars as pl
 import pytest
 import scipy.io
 
-from tests.readers.test_formats import ARFF, book
+from tests.readers.formats.test_formats import ARFF
+from tests.readers.formats.test_workbook import book
 from workings import WorkingsError, read_table
 from workings.readers.dataset import read_dataset
 

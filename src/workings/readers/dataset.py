@@ -18,7 +18,7 @@ from workings.readers.names import find_name, named, plain_name, resolve
 from workings.readers.opened import Block, Opened, Request
 from workings.readers.options import ReadOptions
 from workings.readers.source import locate
-from workings.readers.table import convert, gather, is_empty
+from workings.readers.table import convert, gather, is_empty, without
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +108,7 @@ def _for_training(
     if dropped:
         request.decide(f"Left out as asked: {', '.join(map(repr, sorted(dropped)))}.")
     absent = {*dropped, *empty}
-    kept = pl.DataFrame([cells for cells in block.frame if cells.name not in absent])
+    kept = without(block.frame, absent)
     if kept.width < 1 + labelled:
         raise DataError(
             f"It has {kept.width} usable column(s), and a model needs a feature and a target. If "
@@ -124,7 +124,7 @@ def _for_training(
     frame, converter = convert(Block(kept, block.lines), opened, request, target=name)
     if name is None:
         return frame, None, converter
-    return pl.DataFrame([cells for cells in frame if cells.name != name]), frame[name], converter
+    return without(frame, {name}), frame[name], converter
 
 
 def _for_model(

@@ -9,7 +9,8 @@ import polars as pl
 from workings.encoding.schema import Column
 from workings.errors import DataError
 from workings.files import PathLike
-from workings.readers.columns.converter import Converter, as_text
+from workings.readers.columns.cells import as_text
+from workings.readers.columns.converter import Converter
 from workings.readers.formats.detection import open_source
 from workings.readers.layout import Layout
 from workings.readers.names import named

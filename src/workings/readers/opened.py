@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 import polars as pl
 
-from workings.arrays import Ints
+from workings.arrays import Array, Ints
 from workings.errors import DataError, WorkingsError
 from workings.readers.layout import Layout
 from workings.readers.options import Mark, ReadOptions
@@ -60,8 +60,8 @@ class Block(NamedTuple):
     frame: pl.DataFrame
     lines: Ints
 
-    def keep(self, mask: pl.Series) -> "Block":
-        return Block(self.frame.filter(mask), self.lines[mask.to_numpy()])
+    def keep(self, mask: Array) -> "Block":
+        return Block(self.frame.filter(mask), self.lines[mask])
 
 
 @dataclass(frozen=True)
@@ -77,6 +77,10 @@ class Opened:
     marks: Mapping[str, Mark] = field(default_factory=dict)  # of columns known to be decimals
     unnamed: frozenset[str] = frozenset()  # columns with a made-up name, left out if empty
     target: str | None = None
+
+
+def is_text(cells: pl.Series) -> bool:
+    return isinstance(cells.dtype, pl.String)
 
 
 def in_sequence(frames: Iterable[pl.DataFrame]) -> Iterator[Block]:

@@ -1,7 +1,7 @@
 """How gaps, numbers and dates are spelt. The patterns suit both Python and polars."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 
 from workings.readers.options import Mark
 
@@ -29,11 +29,13 @@ def _number(mark: str, other: str) -> str:
 
 NUMBER: dict[Mark, str] = {".": _number(".", ","), ",": _number(",", ".")}
 
-_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]{0,6}"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = f"(?i:{'|'.join(MONTHS)})[a-zA-Z]{{0,6}}"
 _YEAR = "(?P<year>[0-9]{4}|[0-9]{2})"
 _TIME = (
-    "(?:(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2}(?:[.][0-9]+)?))?"
-    " ?(?P<half>[aApP][mM])? ?(?:Z|UTC|GMT|(?P<zone>[-+][0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?$"
+    "(?:(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
+    "(?::(?P<second>[0-9]{2})(?:[.](?P<fraction>[0-9]{1,7})[0-9]*)?)? ?(?P<half>[aApP][mM])? ?"
+    "(?:Z|UTC|GMT|(?P<sign>[-+])(?P<zone>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?$"
 )
 # In the last, `day` and `month` may be the other way round.
 DATES = (
@@ -43,12 +45,26 @@ DATES = (
     f"^(?P<day>[0-9]{{1,2}})[-/.](?P<month>[0-9]{{1,2}})[-/.]{_YEAR}" + _TIME,
 )
 DATE = "|".join(re.sub(r"\?P<\w+>", "?:", pattern) for pattern in DATES)
+# Whatever fails this is surely a word, under any convention and with any unit.
+MAY_BE_VALUE = f"^[^a-zA-Z]*[0-9]|^[-+−(]*[A-Z]{{0,2}}{CURRENCY}|^{_MONTH}[.]? [0-9]"
 
 _VALUE = re.compile(
     rf"[-+−(]?{CURRENCY}? ?-?(?:[0-9][0-9.,'\s]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s?"
     rf"(?:[-%)]|{CURRENCY})?$|{DATE}"
 )
 _NUMBER = {mark: re.compile(pattern) for mark, pattern in NUMBER.items()}
+
+
+def is_gap(cell: str) -> bool:
+    return cell.strip().lower() in GAPS
+
+
+def is_whole(cell: str) -> bool:
+    return cell.lstrip("+-").isdigit()
+
+
+def is_date(cell: str) -> bool:
+    return re.match(DATE, cell) is not None
 
 
 def is_value(cell: str) -> bool:
@@ -60,8 +76,7 @@ def is_word(cell: str) -> bool:
     return cell.lower() not in GAPS and not is_value(cell)
 
 
-def proven_mark(cells: Iterable[str]) -> Mark | None:
-    """The decimal mark, if every cell is a number or a gap and only one mark suits them all."""
-    filled = [cell for cell in cells if cell.lower() not in GAPS]
-    suited = [mark for mark, pattern in _NUMBER.items() if all(map(pattern.match, filled))]
+def proven_mark(cells: Collection[str]) -> Mark | None:
+    """The decimal mark, if every cell is a number and only one mark suits them all."""
+    suited = [mark for mark, pattern in _NUMBER.items() if all(map(pattern.match, cells))]
     return suited[0] if len(suited) == 1 else None

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from workings.files import PathLike
-from workings.readers.columns.converter import Converter, as_text
+from workings.readers.columns.cells import as_text
+from workings.readers.columns.converter import Converter
 from workings.readers.dataset import in_model_terms, match_columns
 from workings.readers.formats.detection import open_source
 from workings.readers.layout import Layout

@@ -5,7 +5,7 @@ from typing import Any
 import polars as pl
 
 from workings.document import Bullets, Document, Heading, Table
-from workings.readers.columns.converter import as_text
+from workings.readers.columns.cells import as_text
 from workings.readers.dataset import Dataset, describe
 
 _MOST_COLUMNS = 60

@@ -1,7 +1,7 @@
 """Any supported file as a typed frame."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import polars as pl
@@ -12,7 +12,7 @@ from workings.readers.columns.converter import Converter
 from workings.readers.formats.detection import open_source
 from workings.readers.grid.body import is_blank, join
 from workings.readers.names import resolve
-from workings.readers.opened import Block, Opened, Request
+from workings.readers.opened import Block, Opened, Request, is_text
 from workings.readers.options import ReadOptions
 from workings.readers.source import locate
 
@@ -108,7 +108,7 @@ def filled_blocks(opened: Opened, request: Request) -> Iterator[Block]:
 
 def gather(opened: Opened, request: Request) -> Block:
     """All the rows."""
-    frame, lines = join(list(filled_blocks(opened, request)))
+    frame, lines = join(list(filled_blocks(opened, request)), opened.marks)
     return Block(without_nameless_blanks(frame, opened, request), lines)
 
 
@@ -124,11 +124,15 @@ def without_nameless_blanks(frame: pl.DataFrame, opened: Opened, request: Reques
     if not empty:
         return frame
     request.decide(f"{len(empty)} empty column(s) without a name are left out.")
-    return pl.DataFrame([cells for cells in frame if cells.name not in empty])
+    return without(frame, empty)
+
+
+def without(frame: pl.DataFrame, names: Collection[str]) -> pl.DataFrame:
+    return pl.DataFrame([cells for cells in frame if cells.name not in names]) if names else frame
 
 
 def is_empty(cells: pl.Series) -> bool:
-    if cells.dtype != pl.String:
+    if not is_text(cells):
         return cells.null_count() == len(cells)
     if any(map(str.isalnum, cells[0] or "")):  # spares a wide table thousands of calls to polars
         return False
@@ -138,7 +142,7 @@ def is_empty(cells: pl.Series) -> bool:
 def convert(block: Block, opened: Opened, request: Request, target: str | None = None) -> Loaded:
     """Type the columns that were not dropped."""
     dropped = set(resolve(request.options.drop, opened.names))
-    kept = pl.DataFrame([cells for cells in block.frame if cells.name not in dropped])
+    kept = without(block.frame, dropped)
     if not kept.width:
         raise DataError("No column is left.")
     converter = Converter(opened, request, {}, target)

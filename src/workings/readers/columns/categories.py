@@ -3,13 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from unicodedata import normalize
 
 import polars as pl
 
 from workings.encoding.schema import Level
 from workings.errors import DataError
-from workings.readers.columns.conventions import TextColumn
+from workings.readers.columns.cells import TextColumn
 from workings.readers.columns.numbers import MANY
 from workings.readers.opened import Request
 
@@ -19,16 +20,11 @@ _GAP_WORDS = ["NA", "N/A", "NaN", "nan", "NULL", "?"]
 _SHORT_CODE = 2  # letters; in codes such as Aa and AA the case may be the point
 
 
+@lru_cache(maxsize=1024)  # the columns of a wide table share their values
 def fold(value: str) -> str:
     """What is left of a value without its case, spacing, character width and final full stop."""
     plain = " ".join(_UNSEEN.sub("", normalize("NFKC", value)).casefold().split())
     return plain.removesuffix(".") or plain
-
-
-def composed(cells: pl.Series) -> pl.Series:
-    """Each accent as part of its letter."""
-    is_ascii = (cells.str.len_bytes() == cells.str.len_chars()).all()
-    return cells if is_ascii else cells.str.normalize("NFC")
 
 
 def merge_spellings(column: TextColumn, request: Request) -> pl.Series:
@@ -46,7 +42,7 @@ def merge_spellings(column: TextColumn, request: Request) -> pl.Series:
         )
     if case == "keep" or (case is None and identifiers):
         return cells
-    if len(set(map(fold, distinct.to_list()))) == len(distinct):
+    if len(set(map(fold, distinct.to_list() if identifiers else listed))) == len(distinct):
         return cells
     counts = cells.drop_nulls().alias("value").value_counts()
     groups = defaultdict(list)

@@ -1,57 +1,27 @@
 """Whether a column of text holds numbers or dates, and by which convention."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import polars as pl
 
-from workings.arrays import Ints
 from workings.errors import DataError
 from workings.readers.columns import dates, numbers
+from workings.readers.columns.cells import TextColumn, only_gaps_unread
+from workings.readers.columns.dates import Readings
 from workings.readers.columns.numbers import MANY
 from workings.readers.opened import Opened, Request
 from workings.readers.options import DateOrder, Mark
-from workings.readers.spelling import DATE, proven_mark
+from workings.readers.spelling import DATE, GAPS, is_date, is_gap, is_whole, proven_mark
 
 _MARKS: tuple[Mark, Mark] = (".", ",")
 _FEW_WORDS = 10
 _RARE = 0.05
+_SAMPLE_VALUES = 50
 
 
 class Undecided(Exception):
     """A column reads two ways, so it waits for what the other columns show."""
-
-
-class TextColumn(NamedTuple):
-    """Trimmed cells, null where blank, with what is known of them."""
-
-    cells: pl.Series
-    distinct: pl.Series
-    lines: Ints
-    place: str
-    kind: str | None  # the kind that a flag or a model demands
-    known_as: str | None  # its name in the model that the rows are for
-    is_target: bool
-
-    @property
-    def name(self) -> str:
-        return self.cells.name
-
-    def holds(self, values: pl.Series) -> pl.Series:
-        return self.cells.is_in(values.implode())
-
-    def first(self, values: pl.Series) -> str:
-        """The first of these values and where it is, for a message."""
-        row = self.holds(values).arg_true()[0]
-        return f"{self.cells[row][:60]!r} on {self.place} {self.lines[row]}"
-
-
-def may_be_ordered(values: pl.Series) -> pl.Series:
-    """False for a value that is surely a word. A column of only such values is a category."""
-    digits = values.str.contains("[0-9]")
-    if not (digits & values.cast(pl.Float64, strict=False).is_null()).any():
-        return digits  # spares compiling the patterns
-    return digits & (numbers.may_be_numbers(values) | values.str.contains(DATE))
 
 
 class Conventions:
@@ -62,22 +32,34 @@ class Conventions:
         self.marks: dict[str, Mark] = {}
         self.orders: dict[str, DateOrder] = {}
         self.units: dict[str, str] = {}
+        self.may_wait = True  # for other columns to settle a doubt
         for name, mark in opened.marks.items():
             self._settle_mark(name, mark)
 
-    def parse(self, column: TextColumn, may_wait: bool) -> pl.Series | None:
-        """The column as numbers or dates, or None if it is a category."""
-        self._may_wait = may_wait
-        if column.kind is None and column.name in self.opened.marks:
-            column = column._replace(kind="number")
+    def bare(self, column: TextColumn) -> pl.Series | None:
+        """The column, if it has only gaps and either plain numbers or dates."""
+        spread = column.distinct.gather_every(len(column.distinct) // _SAMPLE_VALUES + 1)
+        sample = [cell for cell in spread.to_list() if cell and not is_gap(cell)]
+        if not sample:
+            return None
+        if column.kind != "date" and not is_date(sample[0]):
+            return self._plain_numbers(column, sample)
+        if column.kind == "number" or (column.kind is None and dates.are_versions(column.distinct)):
+            return None
+        readings = dates.readings(column.cells)
+        order = self._likelier_order(column, readings)
+        if not only_gaps_unread(column.cells, readings[order]):
+            return None
+        return self._in_order(column, column.cells, readings, order)
+
+    def parse(self, column: TextColumn) -> pl.Series | None:
+        """A surveyed column as numbers or dates, or None if it is a category."""
+        if (bare := self.bare(column)) is not None:
+            return bare
         cells, distinct, kind = column.cells, column.distinct, column.kind
-        if kind != "date" and (plain := self._plain(column)) is not None:
-            return plain
-        values = distinct.filter(~numbers.is_gap(distinct))
+        values = distinct.filter(~distinct.str.to_lowercase().is_in(GAPS))
         if values.is_empty() and (kind or distinct.is_empty()):
-            return pl.repeat(None, len(cells), eager=True).cast(
-                pl.Date if kind == "date" else float
-            )
+            return cells.clear(len(cells)).cast(pl.Date if kind == "date" else pl.Float64)
         if kind is None and not values.str.contains("[0-9]").any():
             return None
         dated = kind is None and 2 * values.str.contains(DATE).sum() >= len(values)
@@ -86,18 +68,14 @@ class Conventions:
             return None
         return cells.replace_strict(values, parsed, default=None, return_dtype=parsed.dtype)
 
-    def _plain(self, column: TextColumn) -> pl.Series | None:
-        """The quick way, for bare numbers whose first few show their decimal mark, or have none."""
-        first = column.distinct.head(50).to_list()
-        fixed = self.marks.get(column.name) or self.request.options.decimal
-        if mark := proven_mark(first):
-            plain = numbers.plain_numbers(column.cells, mark) if fixed in (None, mark) else None
-            if plain is not None:
-                self._settle_mark(column.name, mark)
-            return plain
-        plain = numbers.plain_numbers(column.cells, None) if any(map(str.isdigit, first)) else None
-        if plain is None or (column.kind is None and numbers.is_code(column.cells)):
+    def _plain_numbers(self, column: TextColumn, sample: list[str]) -> pl.Series | None:
+        """Whole numbers, or decimals of which a sample shows the mark."""
+        if not (mark := proven_mark(sample)):
+            return numbers.plain_numbers(column.cells, None) if is_whole(sample[0]) else None
+        if (self.marks.get(column.name) or self.request.options.decimal) not in (None, mark):
             return None
+        if (plain := numbers.plain_numbers(column.cells, mark)) is not None:
+            self._settle_mark(column.name, mark)
         return plain
 
     def _numbers(self, column: TextColumn, values: pl.Series) -> pl.Series | None:
@@ -150,13 +128,25 @@ class Conventions:
     def _dates(self, column: TextColumn, values: pl.Series) -> pl.Series | None:
         if column.kind is None and dates.are_versions(values):
             return None
-        fixed = self.orders.get(column.name) or self.request.options.dates
         readings = dates.readings(values)
-        order = fixed or min(readings, key=lambda order: readings[order].null_count())
+        order = self._likelier_order(column, readings)
         if not self._all_fit(column, values, readings[order].is_not_null(), "date"):
             return None
-        if (differs := readings["day-first"].ne_missing(readings["month-first"])).any():
-            if fixed is None and not any(moments.has_nulls() for moments in readings.values()):
+        return self._in_order(column, values, readings, order)
+
+    def _fixed_order(self, column: TextColumn) -> DateOrder | None:
+        return self.orders.get(column.name) or self.request.options.dates
+
+    def _likelier_order(self, column: TextColumn, readings: Readings) -> DateOrder:
+        return self._fixed_order(column) or min(readings, key=lambda o: readings[o].null_count())
+
+    def _in_order(
+        self, column: TextColumn, values: pl.Series, readings: Readings, order: DateOrder
+    ) -> pl.Series:
+        """The values as dates, given an order that reads them all. The other may do so too."""
+        one, other = readings.values()
+        if (differs := one.ne_missing(other)).any():
+            if self._fixed_order(column) is None and one.null_count() == other.null_count():
                 order = self._choose_order(column, values.filter(differs))
             self.orders[column.name] = order
             self.request.decide(f"Dates in column {column.name!r} are {order} (--dates overrides).")
@@ -172,7 +162,7 @@ class Conventions:
 
     def _agreed(self, settled: Mapping[str, Any], name: str) -> Any:
         """What the other columns agree on, or else what a training file of this kind did."""
-        if self._may_wait:
+        if self.may_wait:
             raise Undecided
         if len(found := set(settled.values())) == 1:
             return found.pop()

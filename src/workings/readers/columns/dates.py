@@ -1,107 +1,163 @@
-"""Text as dates. A time with a zone becomes UTC."""
+"""Text as dates. A time with a zone becomes UTC.
+
+Values that differ only in their digits have the same *shape*, so their parts lie in the same
+places. The plain way is to match every value to `DATES` and hand its parts to `datetime`. Here one
+value of each shape is matched, and NumPy works out the parts of all the others at once.
+"""
 
 import re
-from typing import Literal
+from collections.abc import Iterator
+from functools import cache
 
+import numpy as np
 import polars as pl
 
+from workings import threads
+from workings.arrays import Array, Ints
 from workings.readers.options import DateOrder
-from workings.readers.spelling import DATES
+from workings.readers.spelling import DATE, DATES, MONTHS
 
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_ISO = "^[0-9]{4}-[0-9]{2}-[0-9]{2}[ T][0-9]{2}:[0-9]{2}:[0-9]{2}$"
+Readings = dict[DateOrder, pl.Series]
+
 _ORDERS: tuple[DateOrder, DateOrder] = ("day-first", "month-first")
-_DAY = 86_400_000_000  # microseconds
-_YEAR_FIRST = re.compile(DATES[0])
-# The parts that polars' own parser reads just as `_date` and `_time` do, and its codes for them.
-_FIELDS = {
-    "year": ("[1-9][0-9]{3}", "%Y"),
-    "month": ("[0-9]{2}", "%m"),
-    "day": ("[0-9]{2}", "%d"),
-    "hour": ("[0-9]{2}", "%H"),
-    "minute": ("[0-9]{2}", "%M"),
-    "second": ("[0-5][0-9]", "%S"),
-}
+_COMPACT = "^(?P<year>[0-9]{4})(?P<month>[0-9]{2})(?P<day>[0-9]{2})$"
+_PATTERNS = [re.compile(pattern) for pattern in (_COMPACT, *DATES)]
+_SECOND, _DAY = 10**6, 86_400 * 10**6  # in microseconds
+_UNREAD = np.iinfo(np.int64).min  # NumPy's "not a time"
+_ZERO = ord("0")
+_PART_ROWS = 50_000
+_SAMPLE_ROWS = 2000
 
 
-def readings(values: pl.Series) -> dict[DateOrder, pl.Series]:
+def readings(values: pl.Series) -> Readings:
     """Each value as a moment or null, in each order. They differ only if the year comes last."""
-    if values.str.contains(_ISO).all():  # timestamps are many, and this way is ten times faster
-        plain = values.str.replace("T", " ", literal=True)
-        moments = plain.str.to_datetime("%Y-%m-%d %H:%M:%S", time_unit="us", strict=False)
-        return dict.fromkeys(_ORDERS, moments)
-    values = values.str.replace("^([0-9]{4})([0-9]{2})([0-9]{2})$", "$1-$2-$3")
-    unread = pl.repeat(None, len(values), dtype=pl.Datetime("us"), eager=True)
-    found = dict.fromkeys(_ORDERS, unread)
-    # The streaming engine shares the rows among its threads, but is slow to start.
-    engine: Literal["streaming", "in-memory"] = "streaming" if len(values) > 5000 else "in-memory"
-    for pattern in DATES:
-        if values.str.contains(pattern).any():
-            parts = pl.LazyFrame({"text": values}).select(pl.first().str.extract_groups(pattern))
-            other = _date("month", "day") if pattern == DATES[-1] else pl.col("date")
-            both = (
-                parts.unnest("text")
-                .with_columns(date=_date("day", "month"), time=_time())
-                .select(pl.col("date") + pl.col("time"), other=other + pl.col("time"))
-                .collect(engine=engine, optimizations=pl.QueryOptFlags.none())
-            )
-            for order, moments in zip(_ORDERS, both, strict=True):
-                found[order] = found[order].fill_null(moments)
-    return found
-
-
-def spelt_like(example: str, column: str) -> pl.Expr | None:
-    """The moments in a column that differ from a year-first example only in their digits.
-
-    All else is null. Such moments need no search for their parts, which is most of the work.
-    """
-    found = _YEAR_FIRST.fullmatch(example)
-    if not found or found["half"] or int(found["zone"] or 0) or int(found["zone_minute"] or 0):
-        return None
-    shape, form, end = "", "", 0
-    for part, (digits, code) in _FIELDS.items():
-        if found[part]:
-            between, end = example[end : found.start(part)], found.end(part)
-            shape, form = shape + pl.escape_regex(between) + digits, form + between + code
-    if "." in (found["second"] or ""):
-        shape, form = shape + "(?:[.][0-9]{1,6})?", form + "%.f"
-    text, shape = pl.col(column), f"^{shape}{pl.escape_regex(example[end:])}$"
-    moments = text.str.to_datetime(form + example[end:], time_unit="us", strict=False, cache=False)
-    return pl.when(text.str.contains(shape)).then(moments.dt.replace_time_zone(None))
+    if not _repeats(values):
+        return _read_all(values)
+    distinct = values.unique().drop_nulls()
+    places = values.replace_strict(distinct, np.arange(len(distinct)), default=None)
+    return {order: moments.gather(places) for order, moments in _read_all(distinct).items()}
 
 
 def are_versions(values: pl.Series) -> bool:
     """Whether these are such as 1.2.10: a date with points has a full year or padded parts."""
+    if re.search("[0-9]{4}", values[0] or ""):
+        return False
     loose = values.str.contains(r"^(?:[0-9]\.[0-9]+|[0-9]+\.[0-9])\.[0-9]{2}$")
     return bool(loose.any() and not values.str.contains("[0-9]{4}").any())
 
 
 def plainest(moments: pl.Series) -> pl.Series:
     """Dates, if no moment has a time of day."""
-    timed = (moments.to_physical() % _DAY).max()
+    ticks = moments.to_physical()
+    timed = (ticks[0] or 0) % _DAY or (ticks % _DAY).max()
     return moments if timed else moments.cast(pl.Date)
 
 
-def _date(day: str, month: str) -> pl.Expr:
-    year = pl.col("year").cast(pl.Int32)
-    # As POSIX has it, 69 to 99 are in the 1900s.
-    century = pl.when(year >= 69).then(1900).otherwise(2000)
-    year += pl.when(pl.col("year").str.len_bytes() == 2).then(century).otherwise(0)
-    name = pl.col(month).str.head(3).str.to_lowercase()
-    numbered = name.replace(_MONTHS, [str(number) for number in range(1, 13)])
-    text = pl.concat_str(pl.when(year > 0).then(year), numbered, day, separator="-")
-    return text.str.to_date("%Y-%m-%d", strict=False).cast(pl.Datetime("us"))
+def _repeats(values: pl.Series) -> bool:
+    """Whether there are so few distinct values that it pays to read only those."""
+    if len(values) < 5 * _SAMPLE_ROWS:
+        return False
+    sample = values.gather_every(len(values) // _SAMPLE_ROWS)
+    return sample.n_unique() < 0.9 * len(sample)
 
 
-def _time() -> pl.Expr:
-    hour, minute, second, zone, zone_minute = (
-        pl.col(part).cast(pl.Float64).fill_null(0)
-        for part in ("hour", "minute", "second", "zone", "zone_minute")
+def _read_all(values: pl.Series) -> Readings:
+    parts = threads.run(
+        lambda span: _read(values[slice(*span)]), threads.spans(len(values) or 1, _PART_ROWS)
     )
-    half = pl.col("half").str.to_lowercase()
-    valid = (hour <= pl.when(half.is_null()).then(24).otherwise(12)) & (minute < 60) & (second < 61)
-    hour = pl.when(half.is_null()).then(hour).otherwise(hour % 12 + 12 * (half == "pm"))
-    west = pl.col("zone").str.starts_with("-").fill_null(False)
-    minutes = 60 * (hour - zone) + minute - pl.when(west).then(-zone_minute).otherwise(zone_minute)
-    micro = ((60 * minutes + second) * 1e6).round().cast(pl.Int64)
-    return pl.when(valid).then(micro).cast(pl.Duration("us"))
+    return dict(zip(_ORDERS, map(pl.concat, zip(*parts, strict=True)), strict=True))
+
+
+def _read(values: pl.Series) -> list[pl.Series]:
+    day_first, month_first = np.full(len(values), _UNREAD), np.full(len(values), _UNREAD)
+    for rows, example, text in _shapes(values):
+        day_first[rows], month_first[rows] = _moments(example, text)
+    return [
+        pl.Series(values.name, ticks.view("datetime64[us]")) for ticks in (day_first, month_first)
+    ]
+
+
+def _shapes(values: pl.Series) -> Iterator[tuple[Array, re.Match[str], Array]]:
+    """For each shape of date: a mask of its rows, one of them matched, and their `_places`."""
+    lengths = values.str.len_bytes().to_numpy()
+    waiting = lengths > 0
+    while waiting.any():
+        first = int(waiting.argmax())
+        if example := next(filter(None, (p.fullmatch(values[first]) for p in _PATTERNS)), None):
+            rows = waiting & (lengths == lengths[first])
+            text = _places(values.filter(rows), int(lengths[first]))
+            if not (alike := _shaped_like_first(text)).all():
+                rows[rows.nonzero()], text = alike, text.compress(alike, axis=1)
+            yield rows, example, text
+            waiting &= ~rows
+        else:  # words have countless shapes, so all of them go at once
+            waiting &= values.str.contains(f"{DATE}|^[0-9]{{8}}$").fill_null(False).to_numpy()
+            waiting[first] = False
+
+
+def _places(values: pl.Series, length: int) -> Array:
+    """Values of one length, as a matrix with a row for each byte's place."""
+    codes = values.cast(pl.Binary).bin.reinterpret(dtype=pl.Array(pl.UInt8, length))
+    return np.ascontiguousarray(codes.to_numpy().T)
+
+
+def _shaped_like_first(text: Array) -> Array:
+    is_digit = text[:, :1] - _ZERO < 10  # a byte below the zero wraps round
+    lowest = np.where(is_digit, _ZERO, text[:, :1])
+    return np.logical_and.reduce(text - lowest <= is_digit * np.uint8(9))
+
+
+def _moments(example: re.Match[str], text: Array) -> tuple[Ints, Ints]:
+    """Microseconds since 1970, read day first and month first."""
+    year, day = _part(example, text, "year"), _part(example, text, "day")
+    if len(example["year"]) == 2:
+        year += np.where(year >= 69, 1900, 2000)  # as POSIX has it
+    if example["month"].isdigit():
+        month = _part(example, text, "month")
+    else:
+        month = np.full_like(day, MONTHS.index(example["month"][:3].casefold()) + 1)
+    time, on_clock = _time(example, text) if example.groupdict().get("hour") else (0, True)
+
+    def moments(month: Array, day: Array) -> Ints:
+        starts, months = _month_starts(), 12 * year + month - 1
+        days = starts.take(months, mode="clip") + (day - 1)
+        real = (year > 0) & (month >= 1) & (month <= 12) & (day >= 1) & on_clock
+        real &= days < starts.take(months + 1, mode="clip")
+        return np.where(real, days * _DAY + time, _UNREAD)
+
+    usual = moments(month, day)
+    return usual, moments(day, month) if example.re is _PATTERNS[-1] else usual
+
+
+def _time(example: re.Match[str], text: Array) -> tuple[Ints, Array]:
+    """Microseconds since midnight UTC, and whether a clock could show them."""
+    hour, minute, second = (_part(example, text, name) for name in ("hour", "minute", "second"))
+    half = (example["half"] or "").lower()
+    on_clock = (hour <= (12 if half else 24)) & (minute < 60) & (second <= 60)
+    if half:
+        hour = hour % 12 + 12 * (half == "pm")
+    if example["sign"]:
+        zone = 60 * _part(example, text, "zone") + _part(example, text, "zone_minute")
+        minute += zone if example["sign"] == "-" else -zone
+    time = (3600 * hour + 60 * minute + second) * np.int64(_SECOND)
+    if example["fraction"]:
+        tenths = _part(example, text, "fraction") * 10 ** (7 - len(example["fraction"]))
+        time += (tenths + 5) // 10
+    return time, on_clock
+
+
+def _part(example: re.Match[str], text: Array, name: str) -> Array:
+    """The numbers that stand where the example has this part; 0 if it has none."""
+    start = len(example.string[: example.start(name)].encode())
+    number = np.zeros(text.shape[1], np.int32)
+    for digits in text[start : start + len(example[name] or "")]:
+        number *= 10
+        number += digits - _ZERO
+    return number
+
+
+@cache
+def _month_starts() -> Ints:
+    """Days since 1970 of the first of each month, from the year 0 to the year 10000."""
+    months = np.arange("0000-01", "10000-02", dtype="datetime64[M]")
+    return months.astype("datetime64[D]").view(np.int64)

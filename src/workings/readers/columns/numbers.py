@@ -4,28 +4,25 @@ import re
 
 import polars as pl
 
+from workings.readers.columns.cells import only_gaps_unread
 from workings.readers.options import Mark
-from workings.readers.spelling import CURRENCY, GAPS, NUMBER
+from workings.readers.spelling import CURRENCY, NUMBER
 
 MANY = 20  # more distinct numbers than this are measurements, not codes
 _UNIT = rf"^[-+]?([A-Z]{{0,2}}{CURRENCY})|[0-9]\s?({CURRENCY}|%|[°\p{{L}}][\p{{L}}/²³]{{0,9}})$"
 
 
-def is_gap(cells: pl.Series) -> pl.Series:
-    return cells.str.strip_chars().str.to_lowercase().is_in(GAPS).fill_null(True)
-
-
 def plain_numbers(cells: pl.Series, mark: Mark | None) -> pl.Series | None:
-    """The quick way, for a column of bare numbers and gaps; no mark means whole numbers."""
+    """A column of bare numbers and gaps. No mark means whole numbers without a leading zero."""
     text = cells
+    if mark is None and ((cells >= "00") & (cells < "0:")).any():  # ":" follows "9"
+        return None
     if mark == ",":
         if cells.str.contains(".", literal=True).any():
             return None
         text = cells.str.replace(",", ".", literal=True)
     numbers = text.cast(pl.Float64 if mark else pl.Int64, strict=False)
-    if numbers.null_count() == cells.null_count():
-        return numbers
-    return numbers if is_gap(cells.filter(numbers.is_null()).unique()).all() else None
+    return numbers if only_gaps_unread(cells, numbers) else None
 
 
 def without_unit(values: pl.Series, known: str | None) -> tuple[pl.Series, str | None]:
@@ -56,12 +53,6 @@ def _signed(values: pl.Series) -> pl.Series:
     return values.str.replace("^([0-9][0-9.,]*)-$", "-$1")  # as ledgers write it
 
 
-def may_be_numbers(values: pl.Series) -> pl.Series:
-    """Whether each value is a number under some mark, or has what could be a unit."""
-    values = _signed(values)
-    return values.str.contains(_UNIT) | suits(values, ".") | suits(values, ",")
-
-
 def suits(values: pl.Series, mark: Mark) -> pl.Series:
     return values.str.contains(NUMBER[mark])
 
@@ -74,12 +65,7 @@ def to_numbers(values: pl.Series, mark: Mark) -> pl.Series:
     return whole if whole.null_count() == digits.null_count() else digits.cast(pl.Float64)
 
 
-def zero_padded(text: pl.Expr) -> pl.Expr:
-    """Whether any of these whole numbers has a leading zero."""
-    return (text.str.starts_with("0") & (text.str.len_bytes() > 1)).any()
-
-
-def is_code(values: pl.Series, among_words: bool = False) -> bool:
+def is_code(values: pl.Series, among_words: bool) -> bool:
     """Whether whole numbers would lose something as numbers: leading zeros, or digits.
 
     Beside words, one padded number may be a slip, so there they must be a tenth of the values.

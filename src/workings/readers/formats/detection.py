@@ -4,8 +4,8 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from importlib import import_module
 from pathlib import Path
+from pkgutil import resolve_name
 
 from workings.errors import DataError, SettingError
 from workings.readers.names import plain_name
@@ -14,13 +14,13 @@ from workings.readers.source import Source, on_disk
 from workings.readers.text.decoding import open_utf8
 
 _GRID_FLAGS = ("header", "skip", "skip_end")
-# Each format's reader, and the options about the shape of a file that apply to it.
+# Each format's reader, imported only when needed, and the options of shape that apply to it.
 _BINARY = {
-    "a spreadsheet": ("workbook.open_workbook", _GRID_FLAGS),
-    "Parquet": ("parquet.open_parquet", ()),
-    "a NumPy array": ("matrices.open_npy", ()),
-    "a NumPy archive": ("matrices.open_npz", ()),
-    "a MATLAB file": ("matrices.open_mat", ()),
+    "a spreadsheet": ("workbook:open_workbook", _GRID_FLAGS),
+    "Parquet": ("parquet:open_parquet", ()),
+    "a NumPy array": ("matrices:open_npy", ()),
+    "a NumPy archive": ("matrices:open_npz", ()),
+    "a MATLAB file": ("matrices:open_mat", ()),
 }
 _WITH_PARTS = ("a spreadsheet", "a NumPy archive", "a MATLAB file")
 _NOT_TABLES = re.compile(
@@ -58,10 +58,7 @@ def _open(source: Source, request: Request, stack: ExitStack) -> Opened:
         reader, flags = _BINARY[form]
         _check_flags(request, form, flags)
         request.decide(f"The file is {form}.")
-        module, function = reader.split(".")
-        return getattr(import_module(f"workings.readers.formats.{module}"), function)(
-            path, source, request
-        )
+        return resolve_name(f"workings.readers.formats.{reader}")(path, source, request)
     stream = stack.enter_context(open_utf8(path, request))
     first = stream.tell()
     start = stream.read(1 << 18).decode(errors="replace")

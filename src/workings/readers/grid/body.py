@@ -2,15 +2,17 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
+from workings.arrays import Array
 from workings.errors import DataError
 from workings.readers.grid.heading import Heading
-from workings.readers.opened import Block, Request
+from workings.readers.opened import Block, Request, is_text
+from workings.readers.options import Mark
 from workings.readers.spelling import is_word
 
 _TOTAL = re.compile(
@@ -28,14 +30,16 @@ class Cut(NamedTuple):
     ragged: dict[int, int]
 
 
-def tidy(cuts: Iterable[Cut], heading: Heading, request: Request, place: str) -> Iterator[Block]:
+def tidy(
+    cuts: Iterable[Cut], heading: Heading, marks: Mapping[str, Mark], request: Request, place: str
+) -> Iterator[Block]:
     """Blocks of data alone. One is held back, since only the last can end in a footer."""
     held: Cut | None = None
     for cut in cuts:
         block = _without_headers(cut.block, heading, request, place)
         cut = Cut(block, cut.ragged)
         if held and len(block.lines) <= (request.options.skip_end or _MOST_FOOTER_ROWS):
-            cut = Cut(join([held.block, block]), held.ragged | cut.ragged)
+            cut = Cut(join([held.block, block], marks), held.ragged | cut.ragged)
         elif held and len(held.block.lines):
             yield _checked(held, heading, request, place)
         held = cut
@@ -44,32 +48,46 @@ def tidy(cuts: Iterable[Cut], heading: Heading, request: Request, place: str) ->
         yield _checked(Cut(block, held.ragged), heading, request, place)
 
 
-def join(blocks: list[Block]) -> Block:
+def join(blocks: list[Block], marks: Mapping[str, Mark]) -> Block:
     """One block from several. A column that is text in any of them becomes text."""
-    frame = pl.concat([block.frame for block in blocks], how="vertical_relaxed", rechunk=False)
+    if len(blocks) == 1:
+        return blocks[0]
+    frames = [block.frame for block in blocks]
+    for name in (name for name, mark in marks.items() if mark == ","):
+        if any(is_text(frame[name]) for frame in frames):  # its numbers must be spelt like its text
+            spelt = pl.col(name).cast(pl.String).str.replace(".", ",", literal=True)
+            frames = [f if is_text(f[name]) else f.with_columns(spelt) for f in frames]
+    frame = pl.concat(frames, how="vertical_relaxed", rechunk=False)
     return Block(frame, np.concatenate([block.lines for block in blocks]))
 
 
 def is_blank(cells: pl.Series) -> pl.Series:
-    if cells.dtype != pl.String:
+    if not is_text(cells) or not _may_be_padded(cells).any():
         return cells.is_null()
-    return (cells.str.strip_chars() == "").fill_null(True)
+    return cells.str.strip_chars().eq_missing("") | cells.is_null()
 
 
-def blank_rows(frame: pl.DataFrame) -> pl.Series:
-    first, *others = sorted(frame, key=lambda cells: (cells.null_count(), cells.dtype == pl.String))
-    blank = is_blank(first)
-    for cells in others:
+def _may_be_padded(text: pl.Series) -> pl.Series:
+    """False where a cell begins with visible ASCII. Comparing is far quicker than trimming."""
+    return (text < "!") | (text >= "\x7f")
+
+
+def blank_rows(frame: pl.DataFrame) -> Array:
+    """Whether each row is blank. The columns that settle it soonest are asked first."""
+    are_text = [isinstance(dtype, pl.String) for dtype in frame.dtypes]
+    nulls = frame.null_count().row(0)
+    blank = np.ones(len(frame), bool)
+    for j in np.lexsort((are_text, nulls)).tolist():
+        blank &= is_blank(frame.to_series(j)).to_numpy()
         if not blank.any():
             break
-        blank &= is_blank(cells)
     return blank
 
 
 def without_blanks(block: Block, request: Request) -> Block:
     if not (blank := blank_rows(block.frame)).any():
         return block
-    if not blank.is_sorted():
+    if not blank[blank.argmax() :].all():
         request.decide("Empty rows inside the table are left out.", "note")
     return block.keep(~blank)
 
@@ -80,24 +98,19 @@ def _without_headers(block: Block, heading: Heading, request: Request, place: st
     names = [name for name in heading.names if name not in unnamed]
     if len(names) < 2 or not any(map(is_word, names)):
         return block
-    schema = block.frame.schema
-    if any(schema[name] != pl.String for name in names):
-        return block
-    same = pl.repeat(True, len(block.frame), eager=True)
+    rows = np.arange(len(block.lines))
     for name in names:
-        same &= block.frame[name].str.contains(name, literal=True).fill_null(False)
-        if not same.any():
+        if not is_text(cells := block.frame[name]):
             return block
-    same &= block.frame.select(
-        pl.all_horizontal(
-            pl.lit(block.frame[name]).str.strip_chars(" \t\ufeff").eq_missing(name)
-            for name in names
-        )
-    ).to_series()
-    if same.any():
-        line = block.lines[same.arg_true()[0]]
-        request.decide(f"Left out a repeat of the header, first on {place} {line}.", "warning")
-    return block.keep(~same)
+        cells = cells if len(rows) == len(cells) else cells[rows]
+        if not (cells.str.starts_with(name).any() or _may_be_padded(cells).any()):
+            return block
+        rows = rows[cells.str.strip_chars(" \t\ufeff").eq_missing(name).to_numpy()]
+        if not len(rows):
+            return block
+    line = block.lines[rows[0]]
+    request.decide(f"Left out a repeat of the header, first on {place} {line}.", "warning")
+    return block.keep(np.isin(block.lines, block.lines[rows], invert=True))
 
 
 def _without_footer(cut: Cut, request: Request, place: str) -> Block:

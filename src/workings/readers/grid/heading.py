@@ -6,6 +6,7 @@ if it has words above columns of values, and as data if it has values, or words 
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from itertools import islice, pairwise, takewhile, zip_longest
 from statistics import median_high
 from typing import NamedTuple
@@ -83,9 +84,10 @@ class _Top:
 
     def __init__(self, rows: list[Row], request: Request) -> None:
         self.rows, self.options, self.layout = rows, request.options, request.layout
-        self.usual = median_high([row.filled for row in rows if row.filled > 1] or [1])
-        if 4 * sum(row.filled > 1 for row in rows) < len(rows) and rows[0].filled == 1:
-            self.usual = 1
+        self.is_word = cache(lambda cell: is_word(cell) and cell not in request.options.missing)
+        several = [filled for row in rows if (filled := row.filled) > 1]
+        one_column = not several or (4 * len(several) < len(rows) and rows[0].filled == 1)
+        self.usual = 1 if one_column else median_high(several)  # filled cells in a row
         broad = [row for row in rows if self.is_broad(row)]
         self.length = Counter(len(row.cells) for row in reversed(broad)).most_common(1)[0][0]
         cells = islice(zip_longest(*(row.cells for row in broad)), self.length)
@@ -96,9 +98,6 @@ class _Top:
 
     def is_broad(self, row: Row) -> bool:
         return 2 * row.filled > self.usual
-
-    def is_word(self, cell: str) -> bool:
-        return is_word(cell) and cell not in self.options.missing
 
     def _holds_values(self, counts: Counter[str]) -> bool:
         values, words, half = 0, 0, counts.total() / 2

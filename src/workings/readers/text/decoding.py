@@ -1,7 +1,6 @@
 """Bytes to text."""
 
 import codecs
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -12,14 +11,16 @@ from typing import IO, TextIO
 
 import chardet
 
+from workings import threads
 from workings.errors import DataError
 from workings.readers.opened import Request
+from workings.readers.text.scanning import has_lone_return, is_plain_ascii
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _SAMPLE_BYTES = 1 << 20
 
 
-def open_text(path: Path, request: Request) -> TextIO:
+def _open_text(path: Path, request: Request) -> TextIO:
     """The file as text, with any line end read as a newline."""
     encoding = request.options.encoding or _detect(path)
     if encoding is None:
@@ -34,10 +35,10 @@ def open_text(path: Path, request: Request) -> TextIO:
 @contextmanager
 def open_utf8(path: Path, request: Request) -> Iterator[IO[bytes]]:
     """The file as UTF-8 whose lines end in a newline: itself if it is that, or else a copy."""
-    with open_text(path, request) as text, path.open("rb") as stream:
+    with _open_text(path, request) as text, path.open("rb") as stream:
         start = stream.read(_SAMPLE_BYTES)
         is_utf8 = codecs.lookup(text.encoding).name.startswith("utf-8")
-        if is_utf8 and not re.search(b"\r[^\n]", start):
+        if is_utf8 and not has_lone_return(start):
             stream.seek(len(codecs.BOM_UTF8) * start.startswith(codecs.BOM_UTF8))
             yield stream
             return
@@ -48,10 +49,15 @@ def open_utf8(path: Path, request: Request) -> Iterator[IO[bytes]]:
 
 
 def _detect(path: Path) -> str | None:
-    # ASCII says nothing of the encoding, so the sample is the first stretch that has more.
-    with path.open("rb") as stream:
-        stretches = iter(partial(stream.read, _SAMPLE_BYTES), b"")
-        sample = next((s for s in stretches if not s.isascii() or b"\0" in s), None)
-    if sample is None:
+    spans = threads.spans(path.stat().st_size, 16 * _SAMPLE_BYTES)
+    if not (sample := next(filter(None, threads.run(partial(_sample, path), spans)), None)):
         return "utf-8"
     return chardet.detect(sample, include_encodings=_ENCODINGS, max_bytes=len(sample))["encoding"]
+
+
+def _sample(path: Path, span: tuple[int, int]) -> bytes | None:
+    """ASCII says nothing of the encoding, so the sample is the first stretch that has more."""
+    with path.open("rb") as stream:
+        stream.seek(span[0])
+        stretches = (stream.read(_SAMPLE_BYTES) for _ in range(*span, _SAMPLE_BYTES))
+        return next((s for s in stretches if not is_plain_ascii(s)), None)

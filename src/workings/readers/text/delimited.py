@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterator
 from itertools import zip_longest
 from typing import IO
@@ -18,7 +19,7 @@ from workings.readers.text.scanning import count, newlines
 from workings.readers.text.splitting import Numeric, Splitter
 
 _WHOLE = re.compile("-?(?:0|[1-9][0-9]{0,14})")
-BLOCK_BYTES = 1 << 22
+BLOCK_BYTES = 1 << 23
 _HEAD_BYTES = 1 << 16
 _LONGEST_QUOTE = 1 << 20
 
@@ -28,28 +29,31 @@ def open_delimited(stream: IO[bytes], request: Request) -> Opened:
     for _ in range(skip):
         if not _line(stream):
             break
-    data = _read_head(stream)
-    lines = newlines(data).decode().split("\n")
-    dialect = find_dialect("\n".join(lines[:HEAD_ROWS]), request.options.separator)
-    data = newlines(data + _finish_record(stream, data, dialect.quote))
-    rows = _first_rows(data.decode(), dialect, skip + 1)
+    start, head = stream.tell(), _read_head(stream)
+    lines = newlines(head).decode().split("\n", HEAD_ROWS)[:HEAD_ROWS]
+    dialect = find_dialect("\n".join(lines), request.options.separator)
+    head += _finish_record(stream, head, dialect.quote)
+    rows = _first_rows(newlines(head).decode(), dialect, skip + 1)
     if any(len(row.cells) > 1 for row in rows):
         request.decide(f"Cells are separated by {dialect.name} (--separator overrides).")
     heading = find_heading(rows, request, "line")
+    width, sizes = len(heading.names), list(map(len, head.splitlines(keepends=True)))
     # An estimate from the first lines, halved so that it refuses only what is surely too large.
-    size = os.fstat(stream.fileno()).st_size
-    request.check_size(size / len(data) * data.count(b"\n") / 2, len(heading.names))
+    request.check_size(os.fstat(stream.fileno()).st_size / len(head) * len(sizes) / 2, width)
+    stream.seek(start + sum(sizes[: heading.body[0].line - skip - 1]))
+    # Each stretch costs some time for each column, so those of a wide table are longer.
+    stretches = _stretches(stream, BLOCK_BYTES * min(1 + width // 1000, 4), dialect.quote)
     numeric = _numeric_columns(heading, request)
-    splitter = Splitter(dialect, heading, numeric, request)
-    body = data.split(b"\n", heading.body[0].line - skip - 1)[-1]
+    marks = {name: mark for name, mark in numeric.marks.items() if mark}
+    cuts = Splitter(dialect, heading, numeric, request).split(stretches)
     return Opened(
         heading.names,
-        tidy(splitter.split(_stretches(stream, body, dialect.quote)), heading, request, "line"),
+        tidy(cuts, heading, marks, request, "line"),
         named=heading.named,
         declared=False,
         place="line",
         separator=dialect.separator,
-        marks={name: mark for name, mark in numeric.marks.items() if mark},
+        marks=marks,
         unnamed=frozenset(heading.unnamed),
     )
 
@@ -67,7 +71,7 @@ def _read_head(stream: IO[bytes]) -> bytes:
 def _first_rows(text: str, dialect: Dialect, first_line: int) -> list[Row]:
     rows: list[Row] = []
     for line, cells in dialect.records(dialect.delimited(text), first_line):
-        cells = [cell.strip() for cell in cells]
+        cells = list(map(str.strip, cells))
         if dialect.separator == " " and not rows and cells[:1] == ["#"]:
             cells = cells[1:]  # NumPy writes a header as "# a b c"
         if any(cells):
@@ -94,18 +98,16 @@ def _finish_record(stream: IO[bytes], data: bytes, quote: str) -> bytes:
     return b"".join(lines)
 
 
-def _stretches(stream: IO[bytes], data: bytes, quote: str) -> Iterator[bytes]:
-    """The rest of the file in whole records, beginning with `data`."""
-    while True:
+def _stretches(stream: IO[bytes], least: int, quote: str) -> Iterator[bytes]:
+    """The rest of the file in whole records, about `least` bytes at a time."""
+    end = os.fstat(stream.fileno()).st_size
+    while (start := stream.tell()) < end:
         # Find the end of a line first, so that the stretch is read in one piece and not copied.
-        start = stream.tell()
-        stream.seek(start + BLOCK_BYTES)
-        size = BLOCK_BYTES + len(_line(stream))
+        stop = stream.seek(min(start + least, end)) + len(_line(stream))
         stream.seek(start)
-        if not (data := data + stream.read(size)):
+        if not (data := stream.read(stop - start)):
             return
-        yield newlines(data + _finish_record(stream, data, quote))
-        data = b""
+        yield data + _finish_record(stream, data, quote)
 
 
 def _numeric_columns(heading: Heading, request: Request) -> Numeric:
@@ -117,19 +119,22 @@ def _numeric_columns(heading: Heading, request: Request) -> Numeric:
         if any(isinstance(label, str) for label in layout.classes):
             spelt.append(layout.target or heading.names[-1])
         if spelt and not (heading.named and layout.named):  # no telling yet which they are
-            return Numeric({}, [])
+            return Numeric({})
     excluded = {fold_name(part) for name in spelt for part in (name, *name.split(","))}
     marks: dict[str, Mark | None] = {}
-    gap_words: set[str] = set()
+    gap_words: Counter[str] = Counter()
     columns = zip_longest(*(row.cells for row in heading.body), fillvalue="")
     for name, column in zip(heading.names[: heading.width], columns, strict=False):
+        if fold_name(name) in excluded:
+            continue
         cells = set(column) - {""}
         gaps = {cell for cell in cells if cell.lower() in GAPS}
-        if fold_name(name) in excluded or not (filled := cells - gaps):
+        if not (filled := cells - gaps):
             continue
         if all(map(_WHOLE.fullmatch, filled)):
             marks[name] = None
         elif (mark := proven_mark(filled)) and options.decimal in (None, mark):
             marks[name] = mark
-        gap_words |= gaps if name in marks else set()
-    return Numeric(marks, sorted(gap_words))
+        if name in marks:
+            gap_words.update(sorted(gaps))
+    return Numeric(marks, max(gap_words, key=gap_words.__getitem__, default=None))

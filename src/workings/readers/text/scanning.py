@@ -7,12 +7,17 @@ import numpy as np
 from workings.arrays import Array
 from workings.readers.text.dialect import Dialect
 
-_SCAN_BYTES = 1 << 17  # small enough for the temporaries to stay in the cache
+_SCAN_BYTES = 1 << 18  # small enough for the temporaries to stay in the cache
 _TAB, _NEWLINE, _RETURN, _SPACE, _ZERO = b"\t\n\r 0"
 
 
 def count(data: bytes, character: str) -> int:
     return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord(character)))
+
+
+def is_plain_ascii(data: bytes) -> bool:
+    """Whether every byte is from 1 to 127."""
+    return bool(np.frombuffer(data, np.int8).min(initial=1) > 0)
 
 
 def has_leading_zero(data: bytes, dialect: Dialect) -> bool:
@@ -34,19 +39,29 @@ def has_padded_quote(data: bytes, dialect: Dialect) -> bool:
     )
 
 
+def has_lone_return(data: bytes) -> bool:
+    """Whether a carriage return has something other than a newline after it."""
+    return _RETURN in data and _occurs(data, 2, lambda a, b: (a == _RETURN) & (b != _NEWLINE))
+
+
 def newlines(data: bytes) -> bytes:
     """Every line end as a newline."""
-    if _RETURN not in data:
-        return data
-    if data[-1] == _RETURN or _occurs(data, 2, lambda a, b: (a == _RETURN) & (b != _NEWLINE)):
+    if data.endswith(b"\r") or has_lone_return(data):
         return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    return data.replace(b"\r", b"")  # one byte is far quicker to find than two
+    return data.replace(b"\r", b"") if _RETURN in data else data  # one byte is quicker to find
 
 
 def delimited(data: bytes, dialect: Dialect) -> bytes:
-    """`Dialect.delimited` for bytes. Plain ASCII is not taken apart into words."""
+    """`Dialect.delimited` for bytes. Plain ASCII is not taken apart into words.
+
+    A line ends in a newline, or in CRLF where polars can be left to take that off.
+    """
     if dialect.separator != " ":
-        return data
+        is_plain = _RETURN not in data or not (
+            ord(dialect.quote) in data or data.endswith(b"\r") or has_lone_return(data)
+        )
+        return data if is_plain else newlines(data)
+    data = newlines(data)
     if (
         dialect.spans
         or ord(dialect.quote) in data

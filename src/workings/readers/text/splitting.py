@@ -13,23 +13,29 @@ import numpy as np
 import polars as pl
 
 from workings.arrays import Ints
-from workings.readers.columns.numbers import plain_numbers, zero_padded
+from workings.readers.columns.numbers import plain_numbers
 from workings.readers.grid.body import Cut, blank_rows, without_blanks
 from workings.readers.grid.heading import Heading
-from workings.readers.opened import Block, Request
+from workings.readers.opened import Block, Request, is_text
 from workings.readers.options import Mark
 from workings.readers.text.dialect import Dialect
-from workings.readers.text.scanning import count, delimited, has_leading_zero, has_padded_quote
+from workings.readers.text.scanning import (
+    count,
+    delimited,
+    has_leading_zero,
+    has_padded_quote,
+    newlines,
+)
 
 _Parsed = tuple[pl.DataFrame, Ints]  # the rows, and the lines above each and above the end
-_AHEAD = 3
+_AHEAD = 2
 
 
 class Numeric(NamedTuple):
-    """The columns that began with bare numbers, and the words that stood for their gaps."""
+    """The columns that began with bare numbers, and the word that stood for their gaps."""
 
     marks: Mapping[str, Mark | None]  # None for whole numbers
-    gap_words: list[str]
+    gap_word: str | None = None
 
 
 class Splitter:
@@ -40,7 +46,7 @@ class Splitter:
     ) -> None:
         self.dialect, self.heading, self.numeric, self.request = dialect, heading, numeric, request
         self.line = heading.body[0].line
-        self.as_text: dict[str, Any] = dict.fromkeys(heading.names, pl.String)
+        self.as_text: dict[str, Any] = dict.fromkeys(heading.names, pl.String())
 
     def split(self, stretches: Iterable[bytes]) -> Iterator[Cut]:
         """Stretches are parsed a few ahead, so that polars works while the next is being read."""
@@ -48,7 +54,7 @@ class Splitter:
             waiting: deque[tuple[bytes, Future[_Parsed | None]]] = deque()
             for data in stretches:
                 data = delimited(data, self.dialect)
-                waiting.append((data, pool.submit(self._split_regular, data)))
+                waiting.append((data, pool.submit(self._split_regular, data, self.numeric)))
                 if len(waiting) > _AHEAD:
                     yield self._finish(*waiting.popleft())
             while waiting:
@@ -56,7 +62,7 @@ class Splitter:
 
     def _finish(self, data: bytes, attempt: Future[_Parsed | None]) -> Cut:
         if (parsed := attempt.result()) is None:
-            block, ragged = self._split_any(data.decode())
+            block, ragged = self._split_any(newlines(data).decode())
         else:
             frame, starts = parsed
             block, ragged = Block(frame, self.line + starts[:-1]), {}
@@ -79,15 +85,15 @@ class Splitter:
         columns = dict(zip(self.as_text, zip(*rows, strict=True), strict=True))
         return Cut(Block(pl.DataFrame(columns, schema=self.as_text), np.array(lines)), ragged)
 
-    def _split_regular(self, data: bytes) -> _Parsed | None:
+    def _split_regular(self, data: bytes, numeric: Numeric) -> _Parsed | None:
         dialect = self.dialect
         quoted = ord(dialect.quote) in data
         if dialect.escape or (quoted and has_padded_quote(data, dialect)):
             return None
-        frame = self._parse_numbers(data)
+        frame = self._parse_numbers(data, numeric)
         if frame is None and (frame := self._parse(data, self.as_text)) is None:
             return None
-        words = [cells for cells in frame if cells.dtype == pl.String] if quoted else []
+        words = [cells for cells in frame if is_text(cells)] if quoted else []
         inside = pl.concat(words).str.join("").item() if words else ""  # one search, not many
         if dialect.quote in inside and not _quoted_by_the_book(data, dialect):
             return None  # only the csv module is trusted with a stray quote
@@ -99,28 +105,23 @@ class Splitter:
             starts[1:] += np.cumsum(sum(n.to_numpy() for n in breaks), dtype=np.int64)
         return frame, starts
 
-    def _parse_numbers(self, data: bytes) -> pl.DataFrame | None:
-        marks, gap_words = self.numeric
+    def _parse_numbers(self, data: bytes, numeric: Numeric) -> pl.DataFrame | None:
+        marks, gap_word = numeric
         # polars takes a point even when told of decimal commas, and drops leading zeros.
         comma = "," in marks.values() and self.dialect.delimiter != "," and b"." not in data
         whole = None in marks.values() and not has_leading_zero(data, self.dialect)
-        types = {"," if comma else ".": pl.Float64} | ({None: pl.Int64} if whole else {})
-        numbers = {name: types[mark] for name, mark in marks.items() if mark in types}
-        form = {"decimal_comma": comma, "null_values": gap_words or None}
-        if not numbers or (frame := self._parse(data, self.as_text | numbers, **form)) is None:
+        types = {"," if comma else ".": pl.Float64()} | ({None: pl.Int64()} if whole else {})
+        if not (numbers := {name: types[mark] for name, mark in marks.items() if mark in types}):
             return None
-        if not gap_words:
-            return frame
-        if blank_rows(frame).any():  # a row of NAs is not an empty row
-            return None
-        # Outside the numbers, a word such as NA stays as typed.
-        if lost := [j for j, c in enumerate(frame) if c.dtype == pl.String and c.has_nulls()]:
-            again = self._parse(data, self.as_text, columns=lost)
-            return None if again is None else frame.with_columns(again.get_columns())
+        gaps = dict.fromkeys(numbers, gap_word) if gap_word else None
+        frame = self._parse(data, self.as_text | numbers, decimal_comma=comma, null_values=gaps)
+        if frame is not None and gap_word and blank_rows(frame).any():
+            return None  # a row of NAs is not an empty row
         return frame
 
     def _parse(self, data: bytes, schema: dict[str, Any], **form: Any) -> pl.DataFrame | None:
-        form |= {"separator": self.dialect.delimiter, "quote_char": self.dialect.quote}
+        quote = self.dialect.quote if ord(self.dialect.quote) in data else None  # None is quicker
+        form |= {"separator": self.dialect.delimiter, "quote_char": quote}
         try:
             return pl.read_csv(data, has_header=False, schema=schema, **form)
         except pl.exceptions.PolarsError:
@@ -132,19 +133,19 @@ class Splitter:
         found = count(data, delimiter) - inside.count(delimiter)
         if found == len(frame) * (frame.width - 1):
             return True
-        empty = data.removesuffix(b"\n").split(b"\n").count(b"")
+        empty = newlines(data).removesuffix(b"\n").split(b"\n").count(b"")
         return not quoted and found == (len(frame) - empty) * (frame.width - 1)
 
     def _with_numbers(self, frame: pl.DataFrame) -> pl.DataFrame:
         """Numbers take less room than their text, so convert them before blocks pile up."""
         marks = self.numeric.marks
-        text = [cells for cells in frame if cells.name in marks and cells.dtype == pl.String]
-        whole = [cells for cells in text if not marks[cells.name]]
-        codes = (
-            pl.DataFrame(whole).select(zero_padded(pl.all())).row(0, named=True) if whole else {}
-        )
-        numbers = [plain_numbers(c, marks[c.name]) for c in text if not codes.get(c.name)]
-        parsed = [column for column in numbers if column is not None]
+        text = [cells for cells in map(frame.get_column, marks) if is_text(cells)]
+        numbers = {cells.name: plain_numbers(cells, marks[cells.name]) for cells in text}
+        # A column that has more than bare numbers would make polars fail on later stretches too.
+        if mixed := {name for name, column in numbers.items() if column is None}:
+            rest = {name: mark for name, mark in marks.items() if name not in mixed}
+            self.numeric = self.numeric._replace(marks=rest)
+        parsed = [column for column in numbers.values() if column is not None]
         return frame.with_columns(parsed) if parsed else frame
 
 

@@ -219,6 +219,19 @@ def test_what_comes_late_still_decides(write, blocks):
     assert read_table(write(content.encode("cp1252"))).row(-1) == (1.5, "02134", "é")
 
 
+@pytest.mark.parametrize(("late", "value"), [("1.204,5", 1204.5), ("n.d.", None)])
+def test_decimal_commas_with_a_late_odd_spelling(write, blocks, late, value):
+    content = "x;y\n" + "0,125;a\n1,234;b\n" * 150 + f"{late};a\n"
+    assert read_table(write(content), missing="n.d.")["x"].to_list() == [0.125, 1.234] * 150 + [
+        value
+    ]
+
+
+def test_gap_words_are_gaps_only_among_numbers(write, blocks):
+    content = "x,n,region\r\n" + "0.5,1,NA\r\nNA,?,\r\n\r\n" * 100
+    assert read_table(write(content)).rows() == [(0.5, 1, "NA"), (None, None, None)] * 100
+
+
 def test_overrides(write):
     path = write("x;y\n1;2\na;b\n3;4\n5;6\n7;8\n")
     found = read_table(path, skip=2, header=True, skip_end=1, separator=";", drop="B")

@@ -1,4 +1,4 @@
-"""Spreadsheets, Parquet, ARFF, NumPy and MATLAB files, samples and the real data sets."""
+"""Parquet, ARFF, NumPy and MATLAB files, samples and the real data sets."""
 
 import io
 import zipfile
@@ -6,7 +6,6 @@ from datetime import UTC, date, datetime
 from decimal import Decimal
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import polars as pl
 import pytest
@@ -15,60 +14,6 @@ import scipy.sparse
 
 from workings import DataError, SettingError, read_table
 from workings.readers.dataset import read_dataset
-from workings.readers.formats import workbook
-
-
-def book(path, **sheets):
-    made = openpyxl.Workbook()
-    made.remove(made.active)
-    for name, rows in sheets.items():
-        sheet = made.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    made.save(path)
-    return path
-
-
-def test_a_messy_sheet(tmp_path):
-    rows = [
-        ["Survey"],
-        [],
-        [None, "zip", "size", None, "day", "ok", "region"],
-        [None, "02134", 1.234, None, date(2024, 2, 1), True, "NA"],
-        [None, "10001", "#DIV/0!", None, date(2024, 2, 3), False, " EU "],
-        [],
-        [None, 94105, "2.5", None, None, True, "NA"],
-        [None, "Total", 3.734],
-    ]
-    path = book(tmp_path / "b.xlsx", cover=[["Hello"]], data=rows, other=[["a", "b"], [1, 2]])
-    with pytest.warns(UserWarning, match=r"row 8.*totals"):
-        assert read_table(path).to_dict(as_series=False) == {
-            "zip": ["02134", "10001", "94105"],
-            "size": [1.234, None, 2.5],
-            "day": [date(2024, 2, 1), date(2024, 2, 3), None],
-            "ok": ["TRUE", "FALSE", "TRUE"],
-            "region": ["NA", "EU", "NA"],
-        }
-    assert read_table(f"{path}:other").rows() == [(1, 2)]
-    with pytest.raises(DataError, match="cover, data, other"):
-        read_table(f"{path}:absent")
-
-
-def test_a_sheets_own_numbers_ignore_the_decimal_mark(tmp_path):
-    path = book(tmp_path / "b.xlsx", s=[["a", "b"], [1.234, "0,5"], [5.678, "1,5"]])
-    assert read_table(path, decimal=",").rows() == [(1.234, 0.5), (5.678, 1.5)]
-
-
-def test_workbook_limits(tmp_path, monkeypatch):
-    path = book(tmp_path / "b.xlsx", s=[["a", "b"], [1, 2]])
-    made = openpyxl.load_workbook(path)
-    made.active["XFD1048576"] = 1
-    made.save(path)
-    with pytest.raises(DataError, match="row 1,048,576 and column 16,384"):
-        read_table(path)
-    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 100)
-    with pytest.raises(DataError, match="unpacks to"):
-        read_table(path)
 
 
 def test_parquet_keeps_its_types(tmp_path):
@@ -156,25 +101,6 @@ def test_mat_variables_and_labels(tmp_path):
     assert np.array_equal(data.X.to_numpy(), np.eye(3))
     assert (data.y.tolist(), data.y.dtype) == ([1, 2, 1], np.int64)
     assert read_dataset(f"{path}:X", labels="names").y.tolist() == ["a", "bb", "a"]
-
-
-@pytest.mark.parametrize(
-    "labels", ["a\nb\nc\n", "kind\na\nb\nc\n", "a,b,c\n", "Iris a\nIris b\nIris c\n"]
-)
-def test_labels_in_a_text_file(write, labels):
-    data = read_dataset(write("1,2\n3,4\n5,6\n"), labels=write(labels, "y.txt"))
-    assert [label[-1] for label in data.y] == ["a", "b", "c"]
-
-
-def test_labels_must_be_as_many_as_rows(write):
-    with pytest.raises(DataError, match=r"5 labels.*2 rows"):
-        read_dataset(write("1,2\n3,4\n"), labels=write("1\n2\n1\n2\n1\n", "y.txt"))
-
-
-def test_rows_without_a_label_are_counted_and_left_out(write):
-    data = read_dataset(write("x,y,notes\n1,NA,\n2,,\n3,None,\n4,?,\n5,EU,\n"))
-    assert (data.target, data.unlabelled, data.rows.tolist()) == ("y", 2, [0, 2, 4])
-    assert data.y.tolist() == ["NA", "None", "EU"]
 
 
 @pytest.mark.parametrize(
