@@ -20,7 +20,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 import workings as wk
 from tests.plot.reading import ground, is_colour, pixels, scattered, texts
-from workings.plot.cells import city_block_cell
+from workings.plot.cells import city_block_cells
 from workings.plot.palette import colour, tint
 
 MOONS = make_moons(80, noise=0.25, random_state=0)
@@ -135,18 +135,18 @@ def test_the_city_block_tie_is_an_area():
 
 
 @settings(max_examples=40)
-@given(
-    st.lists(
-        st.tuples(st.integers(-4, 4), st.integers(-4, 4)), min_size=2, max_size=12, unique=True
-    )
-)
-def test_city_block_cells_against_plain_distances(sites):
-    sites, points = np.array(sites) / 10, np.random.default_rng(0).uniform(-1, 1, (500, 2))
-    distances = cdist(points, sites, "cityblock")
-    for slack in (1e-9, -1e-9):
-        cell = city_block_cell(sites[0], sites[1:], np.full(len(sites) - 1, slack))
-        expected = distances[:, 0] <= distances[:, 1:].min(axis=1) + slack
-        assert (Path(cell).contains_points(points) == expected).all()
+@given(st.integers(0, 2**32), st.sampled_from([1, 2, 12, 150]), st.sampled_from([1, 2, 9]))
+def test_city_block_cells_against_plain_distances(seed, count, decimals):
+    rng = np.random.default_rng(seed)
+    sites = rng.uniform(-1, 1, (count, 2)) ** 3 * rng.choice([1, 1, 0.05], 2)
+    sites, points = np.unique(sites.round(decimals), axis=0), rng.uniform(-1, 1, (500, 2))
+    points = np.vstack([points, points**3 * np.abs(sites).max(axis=0).clip(0.01)])
+    teams, distances = rng.integers(0, 2, len(sites)), cdist(points, sites, "cityblock")
+    cells = city_block_cells(sites, teams, 1e-9)
+    for i, team in enumerate(teams):
+        rivals = np.delete(distances + np.where(teams == team, 1e-9, -1e-9), i, axis=1)
+        expected = distances[:, i] <= rivals.min(axis=1, initial=np.inf)
+        assert (Path(cells.corners[cells.site == i]).contains_points(points) == expected).all()
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "manhattan"])

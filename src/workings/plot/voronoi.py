@@ -15,7 +15,7 @@ from workings.arrays import Bools, Floats, Ints
 from workings.errors import DataError
 from workings.estimator import settings
 from workings.plot import palette
-from workings.plot.cells import TOLERANCE, area, city_block_cell, euclidean_cells
+from workings.plot.cells import TOLERANCE, Cells, city_block_cells, euclidean_cells
 from workings.plot.plane import Entries, Plane, read_plane
 
 MAX_POINTS = 10_000
@@ -61,21 +61,17 @@ def plot_voronoi(
     sites, owners = _sites((points - centre) / radius, plane.codes)
     # Rounding in the user's own units grows with their distance from zero.
     slack = max(TOLERANCE, 8 * float(np.spacing(np.abs(corners).max())) / radius)
-    if metric == "euclidean":
-        cells = euclidean_cells(sites)
-        ties = [cells[i] for i in np.flatnonzero(owners == _TIED)]
-    else:
-        cells, ties = _city_block(sites, owners, slack)
-    edges = np.concatenate([np.stack([cell, np.roll(cell, -1, axis=0)], axis=1) for cell in cells])
+    cells, ties = _cells(sites, owners, metric, slack)
+    edges = cells.edges()
     edges = edges[np.abs(edges[:, 0] - edges[:, 1]).max(axis=1) > 4 * slack]
     heavy = _between_classes(edges.mean(axis=1), sites, owners, metric, slack)
 
     extras: Entries = [(Line2D([], [], color=palette.INK, linewidth=1.2), "boundary")]
-    ax = plane.frame(ax, extras + [(Patch(**_HATCH), "tie")] * bool(ties))
-    if ties:
+    ax = plane.frame(ax, extras + [(Patch(**_HATCH), "tie")] * bool(len(ties.site)))
+    if len(ties.site):
         ax.add_artist(PathPatch(_joined(ties, centre, radius), zorder=0.4, **_HATCH))
     for k in np.unique(owners[owners != _TIED]).tolist():
-        region = _joined([cells[i] for i in np.flatnonzero(owners == k)], centre, radius)
+        region = _joined(cells.of(owners == k), centre, radius)
         ax.add_artist(PathPatch(region, facecolor=palette.tint(k), linewidth=0, zorder=0.5))
     for chosen, colour, thickness in ((~heavy, "#a6a6a6", 0.5), (heavy, palette.INK, 1.1)):
         # One line broken by NaNs is far quicker to draw than a line for each edge.
@@ -117,19 +113,16 @@ def _sites(points: Floats, codes: Ints) -> tuple[Floats, Ints]:
     return sites, owners
 
 
-def _city_block(sites: Floats, owners: Ints, slack: float) -> tuple[list[Floats], list[Floats]]:
-    """The area that each site wins for its class, and whole cells that hold a tied area."""
-    cells, ties = [], []
-    for i, (site, owner) in enumerate(zip(sites, owners, strict=True)):
-        rivals, allied = np.delete(sites, i, axis=0), np.delete(owners, i) == owner
-        cells.append(city_block_cell(site, rivals, np.where(allied, slack, -slack)))
-        # Only a rival on one of the site's diagonals can tie with it over an area.
-        skew = np.abs(np.abs(rivals - site) @ [1, -1])
-        if owner == _TIED or (skew[~allied] <= slack).any():
-            whole = city_block_cell(site, rivals, np.full(len(rivals), slack))
-            if owner == _TIED or area(whole) - area(cells[-1]) > 100 * slack:
-                ties.append(whole)
-    return cells, ties
+def _cells(sites: Floats, owners: Ints, metric: str, slack: float) -> tuple[Cells, Cells]:
+    """The area that each site wins for its class, and the whole cells that hold a tied area."""
+    if metric == "euclidean":
+        cells = euclidean_cells(sites)
+        return cells, cells.of(owners == _TIED)
+    cells = whole = city_block_cells(sites, owners, slack)
+    # Only sites on one diagonal can tie over an area.
+    if (np.diff(np.sort(sites @ [[1, 1], [1, -1]], axis=0), axis=0) <= slack).any():
+        whole = city_block_cells(sites, np.zeros_like(owners), slack)
+    return cells, whole.of((owners == _TIED) | (whole.areas() - cells.areas() > 100 * slack))
 
 
 def _between_classes(
@@ -142,7 +135,10 @@ def _between_classes(
     return (tied & (owners[nearest] != owners[nearest[:, :1]])).any(axis=1)
 
 
-def _joined(polygons: list[Floats], centre: Floats, radius: float) -> Path:
+def _joined(cells: Cells, centre: Floats, radius: float) -> Path:
     """One path, so that no seam shows between the polygons."""
-    closed = (centre + radius * np.vstack([polygon, polygon[:1]]) for polygon in polygons)
-    return Path.make_compound_path(*(Path(points, closed=True) for points in closed))
+    corners, starts = centre + radius * cells.corners, cells.starts
+    codes, ends = np.full(len(corners), Path.LINETO), np.append(starts[1:], len(corners))
+    codes[starts] = Path.MOVETO
+    closed = np.insert(corners, ends, corners[starts], axis=0)
+    return Path(closed, np.insert(codes, ends, Path.CLOSEPOLY))
