@@ -115,6 +115,12 @@ def test_a_scikit_learn_step_that_reads_our_table_as_one_hot(reload, step):
     assert np.array_equal(reload(model).predict(frame), model.predict(frame))
 
 
+def test_a_pipeline_as_a_step(reload):
+    frame = pd.DataFrame({"c": list("abcabc"), "n": X[:, 0]})
+    model = make_pipeline(make_pipeline(wk.Standardizer()), wk.NearestCentroid()).fit(frame, y)
+    assert np.array_equal(reload(model).predict(frame), model.predict(frame))
+
+
 class Subclass(wk.NearestCentroid):
     pass
 

@@ -1,5 +1,6 @@
 """Whether the parts of a loaded model hang together. Each check raises `ValueError` if not."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 import numpy as np
@@ -77,7 +78,7 @@ def check_whole(model: Any) -> None:
     steps, core, _ = unwrap(model)
     require(isinstance(core, Classifier), "it holds no classifier of this package")
     require(core.__sklearn_is_fitted__(), "its classifier is not fitted")
-    parts = (*steps, core)
+    parts = [*_flattened(steps), core]
     # The width of what reaches each part: as a table of ours, and as a one-hot array.
     columns = numbers = parts[0].n_features_in_
     for part in parts:
@@ -93,6 +94,15 @@ def check_whole(model: Any) -> None:
         columns = numbers
 
 
+def _flattened(steps: Iterable[Any]) -> Iterator[Any]:
+    """A step may itself be a pipeline."""
+    for step in steps:
+        if hasattr(step, "steps"):
+            yield from _flattened(inner for _, inner in step.steps)
+        elif hasattr(step, "transform"):
+            yield step
+
+
 def _check_classes(classes: Any) -> None:
     require(
         isinstance(classes, np.ndarray)
@@ -104,7 +114,7 @@ def _check_classes(classes: Any) -> None:
 
 def _figures(step: Any) -> list[Array]:
     """The fitted arrays of a step of scikit-learn's, less those that it has no use for."""
-    arrays = (getattr(step, name) for name in _FOREIGN_ARRAYS.get(name_of(type(step)), ()))
+    arrays = (getattr(step, name) for name in _FOREIGN_ARRAYS.get(name_of(step), ()))
     return [array for array in arrays if array is not None or getattr(step, "with_std", True)]
 
 

@@ -7,6 +7,8 @@ from functools import cache
 from importlib import import_module
 from typing import Any, NamedTuple
 
+_imported = cache(import_module)
+
 
 class Kind(NamedTuple):
     module: str
@@ -15,7 +17,7 @@ class Kind(NamedTuple):
     state: tuple[str, ...] = ()
 
     def load(self) -> Any:
-        return getattr(import_module(self.module), self.name)
+        return getattr(_imported(self.module), self.name)
 
 
 _COLUMNS = ("n_features_in_", "feature_names_in_", "_sklearn_output_config")
@@ -59,12 +61,10 @@ RECORDS = {
     "size-curve": Kind("workings.tree.small.curve", "SizeCurve"),
     "kernel": Kind("workings.svm.kernels", "Kernel"),
 }
+_BY_CLASS = {kind.name: (name, kind) for name, kind in (ESTIMATORS | RECORDS).items()}
 
 
-@cache
-def name_of(cls: type) -> str:
-    """The name of exactly this class, or "": a subclass may behave in ways a file cannot hold."""
-    for name, kind in (ESTIMATORS | RECORDS).items():
-        if kind.name == cls.__name__ and issubclass(kind.load(), cls):
-            return name
-    return ""
+def name_of(value: Any) -> str:
+    """The name of exactly this value's class, or "": a subclass may behave as no file can say."""
+    name, kind = _BY_CLASS.get(type(value).__name__, ("", None))
+    return name if kind and issubclass(kind.load(), type(value)) else ""

@@ -57,7 +57,7 @@ class Packer:
             return value
         if isinstance(value, np.ndarray):
             return self._array(value, setting)
-        if (name := name_of(type(value))) in ESTIMATORS:
+        if (name := name_of(value)) in ESTIMATORS:
             return self._estimator(name, value)
         if name in RECORDS:
             names = [f.name for f in fields(value)] if is_dataclass(value) else value._fields
