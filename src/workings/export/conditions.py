@@ -1,7 +1,9 @@
 """Sets of values that one column may hold. A rule is at most one of them for each column."""
 
 import math
+from collections.abc import Callable
 from datetime import timedelta
+from functools import cache
 from typing import NamedTuple
 
 from workings.encoding.schema import EPOCH
@@ -21,17 +23,6 @@ class Range(NamedTuple):
     @property
     def has_values(self) -> bool:
         return self.low < self.high
-
-    def comparisons(self, dated: bool) -> list[tuple[str, float]]:
-        """Each finite end as (operator, limit), in whichever of its two forms is shorter."""
-        found = []
-        if self.low > -math.inf:
-            limit = _neatest(self.low, dated)
-            found.append((">" if limit == self.low else ">=", limit))
-        if self.high < math.inf:
-            limit = _neatest(self.high, dated)
-            found.append(("<=" if limit == self.high else "<", limit))
-        return found
 
 
 class Levels(NamedTuple):
@@ -59,6 +50,29 @@ class Levels(NamedTuple):
 Condition = Range | Levels
 
 
+class Limits:
+    """Writes the ends of ranges. Several ranges end at each cut, which is worked out once."""
+
+    def __init__(self, number: Callable[[float], str]) -> None:
+        self.number = number
+        self._written = cache(self._write)
+
+    def comparisons(self, values: Range, dated: bool) -> list[tuple[str, str]]:
+        """Each finite end as an operator and a number or ISO time, in the shorter of two forms."""
+        found = []
+        if values.low > -math.inf:
+            moved, limit = self._written(values.low, dated)
+            found.append((">=" if moved else ">", limit))
+        if values.high < math.inf:
+            moved, limit = self._written(values.high, dated)
+            found.append(("<" if moved else "<=", limit))
+        return found
+
+    def _write(self, cut: float, dated: bool) -> tuple[bool, str]:
+        limit = _neatest(cut, dated)
+        return limit != cut, _moment(limit) if dated else self.number(limit)
+
+
 def _neatest(cut: float, dated: bool) -> float:
     """The cut, or the very next value if that is a midnight or a short decimal."""
     if dated:
@@ -68,6 +82,6 @@ def _neatest(cut: float, dated: bool) -> float:
     return after if short and len(repr(after)) < len(repr(cut)) - 3 else cut
 
 
-def moment(microseconds: float) -> str:
+def _moment(microseconds: float) -> str:
     """A point in time as ISO text, to the second or else to the microsecond."""
     return (EPOCH + timedelta(microseconds=microseconds)).isoformat(sep=" ")

@@ -79,6 +79,9 @@ def _sqlite_number(value: float) -> str:
     if value == 0 or (text.endswith(".0") and abs(value) < 2**53):
         return text
     if 1e-50 < abs(value) < 1e50:
+        # Seventeen digits are always within 0.46 of the gap between doubles.
+        if len(text.partition("e")[0].replace(".", "").lstrip("-0")) == 17 and text[-2:] != ".0":
+            return text
         error = abs(float(_DECIMALS.subtract(Decimal(text), Decimal.from_float(value))))
         gap = abs(value - math.nextafter(value, 0))
         return text if error < 0.48 * gap else f"{value:.17e}"

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from workings.encoding import Schema
-from workings.export.conditions import Condition, Levels, moment
+from workings.export.conditions import Condition, Levels, Limits
 from workings.export.models import Exportable, open_model
 from workings.export.rules import flatten
 from workings.export.scores import Term, chain, spell
@@ -91,7 +91,7 @@ class _Writer:
     """Words conditions and arithmetic, and gathers the statements that they rely on."""
 
     def __init__(self, schema: Schema) -> None:
-        self.schema = schema
+        self.schema, self.limits = schema, Limits(repr)
         self.variables: dict[int, str] = {}
         self.statements: list[str] = []
         self.stems: Counter[str] = Counter()
@@ -164,9 +164,9 @@ class _Writer:
             return f"{name} {'not in' if negated else 'in'} {{{_listed(listed)}}}"
         dated = column.kind != "number"
         tests = []
-        for operator, limit in values.comparisons(dated):
+        for operator, limit in self.limits.comparisons(values, dated):
             self.compared.add(source)
-            value = f"_time({moment(limit)!r})" if dated else self.number(limit)
+            value = f"_time({limit!r})" if dated else limit
             tests.append(f"{name} {operator} {value}")
         present = " and ".join(tests)
         return f"({present} or isnan({name}))" if values.gaps else present or f"not isnan({name})"

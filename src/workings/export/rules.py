@@ -63,7 +63,7 @@ def flatten(
     default = Counter([verdict for _, verdict in ends]).most_common(1)[0][0]
     cases = [(places.values(), verdict) for places, verdict in ends if verdict != default]
     worded = {i: write(*conditions[i]) for i in set().union(*(places for places, _ in cases))}
-    return Rules([([worded[i] for i in places], k) for places, k in cases], default)
+    return Rules([(list(map(worded.__getitem__, places)), k) for places, k in cases], default)
 
 
 def _verdicts(tree: Tree) -> list[int]:

@@ -8,7 +8,7 @@ from typing import Any
 
 from workings.encoding import Schema
 from workings.errors import DataError
-from workings.export.conditions import Condition, Levels, Range, moment
+from workings.export.conditions import Condition, Levels, Limits, Range
 from workings.export.dialects import Dialect, find_dialect
 from workings.export.models import Exportable, open_model
 from workings.export.rules import flatten
@@ -52,7 +52,7 @@ class SqlWriter:
     def __init__(self, schema: Schema, dialect: Dialect) -> None:
         self.schema, self.dialect = schema, dialect
         self.used: set[str] = set()
-        self.number = cache(dialect.number)
+        self.number, self.limits = cache(dialect.number), Limits(dialect.number)
         # Each is asked for once a condition, and has one answer a column.
         self._column, self._is_gap = cache(self._name_column), cache(self._test_for_gap)
         self._nan_test = cache(self._test_for_nan)
@@ -142,11 +142,11 @@ class SqlWriter:
 
     def _comparisons(self, source: int, name: str, values: Range) -> list[str]:
         kind, tests = self.schema.columns[source].kind, []
-        for operator, limit in values.comparisons(kind != "number"):
+        for operator, limit in self.limits.comparisons(values, kind != "number"):
             if kind == "number":
-                tests.append(f"{name} {operator} {self.number(limit)}")
+                tests.append(f"{name} {operator} {limit}")
             else:
-                tests.append(self._time_test(name, operator, moment(limit), kind))
+                tests.append(self._time_test(name, operator, limit, kind))
         return tests
 
     def _time_test(self, name: str, operator: str, limit: str, kind: str) -> str:
