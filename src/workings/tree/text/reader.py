@@ -47,7 +47,13 @@ def from_text(text: str, columns: Sequence[str] | None = None) -> TextTreeClassi
     >>> model.predict([[7], [5]]).tolist()
     [1, -1]
     """
-    statements = parse(text)
+    return from_statements(parse(text), columns)
+
+
+def from_statements(
+    statements: list[Statement], columns: Sequence[str] | None = None
+) -> TextTreeClassifier:
+    """`from_text` for text that is already parsed."""
     described = _columns(statements)
     names = list(dict.fromkeys(column.name for column in described.values()))
     if columns is None:
