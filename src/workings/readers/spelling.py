@@ -30,11 +30,11 @@ def _number(mark: str, other: str) -> str:
 NUMBER: dict[Mark, str] = {".": _number(".", ","), ",": _number(",", ".")}
 
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = f"(?i:{'|'.join(MONTHS)})[a-zA-Z]{{0,6}}"
+_MONTH = f"(?i:(?:{'|'.join(MONTHS)})(?:r?uary?|ch|il|[eiyt]|ust|t?ember|ober)?)"
 _YEAR = "(?P<year>[0-9]{4}|[0-9]{2})"
 _TIME = (
     "(?:(?:T|,? +)(?P<hour>[0-9]{1,2}):(?P<minute>[0-9]{2})"
-    "(?::(?P<second>[0-9]{2})(?:[.](?P<fraction>[0-9]{1,7})[0-9]*)?)? ?(?P<half>[aApP][mM])? ?"
+    "(?::(?P<second>[0-9]{2})(?:[.,](?P<fraction>[0-9]{1,7})[0-9]*)?)? ?(?P<half>[aApP][mM])? ?"
     "(?:Z|UTC|GMT|(?P<sign>[-+])(?P<zone>[0-9]{2}):?(?P<zone_minute>[0-9]{2})?)?)?$"
 )
 # In the last, `day` and `month` may be the other way round.
@@ -46,7 +46,7 @@ DATES = (
 )
 DATE = "|".join(re.sub(r"\?P<\w+>", "?:", pattern) for pattern in DATES)
 # Whatever fails this is surely a word, under any convention and with any unit.
-MAY_BE_VALUE = f"^[^a-zA-Z]*[0-9]|^[-+−(]*[A-Z]{{0,2}}{CURRENCY}|^{_MONTH}[.]? [0-9]"
+MAY_BE_VALUE = f"^[^a-zA-Z]*[0-9]|^[-+−–(]*[A-Z]{{0,2}}{CURRENCY}|^{_MONTH}[.]? [0-9]"
 
 _VALUE = re.compile(
     rf"[-+−(]?{CURRENCY}? ?-?(?:[0-9][0-9.,'\s]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?\s?"

@@ -26,6 +26,7 @@ def column(write):
         ["NA", "None"],
         ["2", "3", "4", "5more"] * 5,
         ["1.2.10", "1.3.11", "2.1.12"],
+        ["12 Market 10", "13 Junction 12"],
         ["3G", "4G", "5G"],
         ["1" * 25, "2" * 25],
         ["9223372036854775808", "9223372036854775809"],
@@ -49,6 +50,7 @@ def test_stays_as_typed(column, cells):
         (["1.234", "5.678"], [1.234, 5.678]),
         (["12%", "0", "7.1 %"], [0.12, 0, 0.071]),
         (["-$5", "$1,200.50", "3"], [-5, 1200.5, 3]),
+        (["$ (1,234.50)", "$   5.25", "$ -", "($2)", "–$3"], [-1234.5, 5.25, 0, -2, -3]),
         ([str(2**53 + 1), "1"], [2**53 + 1, 1]),
         (["0.1234567890123456789", "inf"], [0.1234567890123456789, float("inf")]),
         (["red", "", "#N/A"], ["red", None, None]),
@@ -67,6 +69,7 @@ def test_values(column, cells, values):
         ["2/1/24", "2/13/24"],
         ["01.02.2024", "13.02.2024"],
         ["1-Feb-24", "13 February 2024"],
+        ["1 FEBRUARY 2024", "2024-02-13 00:00:00,000"],
         ["Feb 1, 2024", "2024-02-13 00:00:00"],
     ],
 )
@@ -97,6 +100,23 @@ def test_times_of_day_and_zones(column):
 def test_doubt_is_refused(column, cells, message):
     with pytest.raises(DataError, match=f"Column 'v'.*{message}"):
         column(cells)
+
+
+def test_every_month_by_name(column):
+    days = [date(2024, month, 1) for month in range(1, 13)]
+    assert column([f"{day:%d %B %Y}" for day in days] + ["1 Sept 2024"]) == [*days, days[8]]
+
+
+def test_a_short_year_that_may_come_first_gives_a_warning(column):
+    cells = ["24-01-31", "24-02-15", "23-12-25"]
+    with pytest.warns(UserWarning, match="'24-01-31' on line 2, read with the year last"):
+        assert column(cells) == column(cells, dates="day-first")
+    assert column(["31-01-24", "15-02-24", "25-12-23"])[0] == date(2024, 1, 31)
+
+
+def test_subtotals_inside_the_table_give_a_warning(column):
+    with pytest.warns(UserWarning, match="'Subtotal' on line 3"):
+        assert len(column(["north", "Subtotal", "south", "south"])) == 4
 
 
 def test_other_columns_settle_a_doubt(write):

@@ -17,6 +17,11 @@ from workings.readers.opened import Request
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\u200b\ufeff\u00ad]")
 # NA may be North America, so these are gaps only where a model does not know them as levels.
 _GAP_WORDS = ["NA", "N/A", "NaN", "nan", "NULL", "?"]
+_SUBTOTALS = {
+    case(f"sub{joint}total")
+    for joint in ("", "-", " ")
+    for case in (str.capitalize, str.title, str.upper, str.lower)
+}
 _SHORT_CODE = 2  # letters; in codes such as Aa and AA the case may be the point
 
 
@@ -33,12 +38,20 @@ def merge_spellings(column: TextColumn, request: Request) -> pl.Series:
     distinct = column.distinct
     identifiers = len(distinct) > max(MANY, len(cells) // 2)
     # A few values are quicker to search in Python.
-    listed = (distinct.filter(distinct.is_in(_GAP_WORDS)) if identifiers else distinct).to_list()
+    listed = (
+        distinct.filter(distinct.is_in([*_GAP_WORDS, *_SUBTOTALS])) if identifiers else distinct
+    ).to_list()
     if kept := min(set(_GAP_WORDS).intersection(listed), default=None):
         request.decide(
             f"In column {column.name!r}, {kept!r} is kept as a category "
             f"(--missing {kept!r} makes it a gap).",
             "note",
+        )
+    if sums := sorted(_SUBTOTALS.intersection(listed)):
+        request.decide(
+            f"Column {column.name!r} has {column.first(pl.Series(sums))}. Rows of totals inside "
+            "the table are read as data, so take them out of the file.",
+            "warning",
         )
     if case == "keep" or (case is None and identifiers):
         return cells

@@ -150,6 +150,13 @@ class Conventions:
                 order = self._choose_order(column, values.filter(differs))
             self.orders[column.name] = order
             self.request.decide(f"Dates in column {column.name!r} are {order} (--dates overrides).")
+        if self.request.options.dates is None and dates.years_may_lead(values):
+            example = column.first(values.drop_nulls().head(1))
+            self.request.decide(
+                f"Column {column.name!r} has {example}, read with the year last. If the year "
+                "comes first, write it in full; if not, --dates confirms the order.",
+                "warning",
+            )
         return dates.plainest(readings[order])
 
     def _choose_order(self, column: TextColumn, doubtful: pl.Series) -> DateOrder:

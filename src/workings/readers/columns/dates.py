@@ -46,6 +46,14 @@ def are_versions(values: pl.Series) -> bool:
     return bool(loose.any() and not values.str.contains("[0-9]{4}").any())
 
 
+def years_may_lead(values: pl.Series) -> bool:
+    """Whether these are such as 24-01-31, and their first parts vary less than their last."""
+    if not re.match(r"(?:[0-9]{2}[-/.]){2}[0-9]{2}\b", values.drop_nulls()[0]):
+        return False
+    first, last = values.str.slice(0, 2), values.str.slice(6, 2)
+    return first.n_unique() < last.n_unique() and bool((last <= "31").all())
+
+
 def plainest(moments: pl.Series) -> pl.Series:
     """Dates, if no moment has a time of day."""
     ticks = moments.to_physical()

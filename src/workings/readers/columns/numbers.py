@@ -10,6 +10,13 @@ from workings.readers.spelling import CURRENCY, NUMBER
 
 MANY = 20  # more distinct numbers than this are measurements, not codes
 _UNIT = rf"^[-+]?([A-Z]{{0,2}}{CURRENCY})|[0-9]\s?({CURRENCY}|%|[°\p{{L}}][\p{{L}}/²³]{{0,9}})$"
+# How typesetters, accountants and ledgers write a minus, and how accountants write zero.
+_SIGNS = {
+    "[−–]": "-",
+    rf"^({CURRENCY}?)\s*\((.*[0-9].*)\)$": "-${1}${2}",
+    "^([0-9][0-9.,]*)-$": "-${1}",
+    rf"^({CURRENCY})\s*-$": "${1}0",
+}
 
 
 def plain_numbers(cells: pl.Series, mark: Mark | None) -> pl.Series | None:
@@ -42,15 +49,16 @@ def without_unit(values: pl.Series, known: str | None) -> tuple[pl.Series, str |
         return values, None
     if not re.search(f"%|{CURRENCY}", unit) and unit != known and carriers.sum() <= MANY:
         return values, None
-    bare = values.str.replace(rf"\s?{pl.escape_regex(unit)}\s?", "")
+    bare = values.str.replace(rf"\s*{pl.escape_regex(unit)}\s*", "")
     if unit == "%":  # a bare 12 among percentages could mean either, so it stays unread
         return (bare + "e-2").zip_with(carriers, values.str.replace("^(.*[1-9].*)$", "$1?")), unit
     return bare, unit
 
 
 def _signed(values: pl.Series) -> pl.Series:
-    values = values.str.replace("−", "-", literal=True).str.replace(r"^\((.*[0-9].*)\)$", "-$1")
-    return values.str.replace("^([0-9][0-9.,]*)-$", "-$1")  # as ledgers write it
+    for spelling, plain in _SIGNS.items():
+        values = values.str.replace(spelling, plain)
+    return values
 
 
 def suits(values: pl.Series, mark: Mark) -> pl.Series:
