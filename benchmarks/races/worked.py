@@ -1,4 +1,4 @@
-"""Explaining a model of 200,000 rows, against three fits of that model."""
+"""Explaining or marking a model of 200,000 rows, against three fits of that model."""
 
 import warnings
 from functools import partial
@@ -37,5 +37,19 @@ def explaining(name: str) -> Race:
     )
 
 
+def marking(depth: int | None) -> Race:
+    X, y = synthetic(ROWS)
+    fit = partial(wk.DecisionTreeClassifier(max_depth=depth).fit, X, y)
+    text = wk.to_text(fit())
+    return Race(
+        ours=lambda: wk.check(X, y, text, max_depth=depth),
+        peers={"one fit": fit},
+        agree=lambda verdict, peers: bool(verdict) and text == wk.to_text(peers["one fit"]),
+        targets={"one fit": 1 / 3},
+    )
+
+
+race("check: tree")(partial(marking, None))
+race("check: tree of depth 6")(partial(marking, 6))
 for _name in MODELS:
     race(f"explain: {_name}")(partial(explaining, _name))

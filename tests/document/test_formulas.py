@@ -1,6 +1,6 @@
 import pytest
 
-from workings.document import Equation, notation
+from workings.document import Document, Equation, notation
 from workings.document.formulas import plain
 from workings.document.layout import equation_lines
 from workings.document.texmath import tex
@@ -20,6 +20,11 @@ from workings.document.texmath import tex
 def test_notation_in_text_and_tex(template, text, latex):
     assert plain(notation(template)) == text
     assert tex(notation(template), str) == latex
+
+
+def test_a_bar_may_follow_a_sum_in_html():
+    page = Document("", [Equation(notation("∑_j |x_j|"))])._repr_html_()
+    assert page.count(">|</mo>") == 2
 
 
 def test_values_are_never_parsed():

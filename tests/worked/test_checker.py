@@ -183,6 +183,8 @@ def test_bad_arguments_are_refused(tmp_path):
         wk.check(*BALLOONS, "no tree")
     with pytest.raises(wk.DataError, match="no answers"):
         wk.check(*BALLOONS, tmp_path)
+    with pytest.raises(wk.DataError, match=r"Give pathlib\.Path"):
+        wk.check(*BALLOONS, str(tmp_path))
     with pytest.raises(wk.SettingError, match="does not take ccp_alpha"):
         wk.check(*BALLOONS, BY_AGE, ccp_alpha=0.1)
 
@@ -195,7 +197,7 @@ def test_a_misspelt_column_gets_its_line():
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "error", "gain_ratio"])
-def test_a_large_table_is_marked_as_a_small_one_is(criterion):
+def test_a_large_table_with_gaps(criterion):
     random = np.random.default_rng(0)
     X = random.normal(size=(20_000, 8)).round(2)
     y = X[:, 0] * X[:, 1] + X[:, 2] + random.normal(size=len(X)) > 0

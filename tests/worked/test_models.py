@@ -1,5 +1,7 @@
 """The worked solutions of the models that are not trees."""
 
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -185,3 +187,31 @@ def test_what_cannot_be_explained_is_refused():
         wk.explain(wk.SVC().fit(*AND), *AND, depth=2)
     with pytest.raises(wk.SettingError, match="limit"):
         wk.explain_prediction(wk.SVC().fit(*AND), [0, 0], limit=0)
+
+
+@pytest.mark.parametrize("scaled", [False, True])
+@pytest.mark.parametrize("model", [wk.DecisionTreeClassifier(), *MODELS[:3]], ids=repr)
+def test_a_new_level_is_named(model, scaled):
+    model = make_pipeline(wk.Standardizer(), model) if scaled else model
+    model.fit(pd.DataFrame({"n": [1, 1, 1], "sky": ["sun", "rain", "sun"]}), [0, 1, 0])
+    for rows in ({"Sky": ["sun", "snow"], "n": [1, 2]}, [[1, "sun"], [2, "snow"]]):
+        first, second = prose(wk.explain_prediction(model, rows)).split("Row 2")
+        assert "snow" not in first
+        assert ("sky snow a new value" if scaled else "sky = snow (a new value)") in second
+
+
+def test_nan_among_records_is_a_gap():
+    model = wk.DecisionTreeClassifier().fit(pd.DataFrame({"sky": ["sun", "rain"]}), [0, 1])
+    assert "sky = missing" in prose(wk.explain_prediction(model, [{"sky": "sun"}, {"sky": np.nan}]))
+
+
+def test_names_go_by_position_whatever_their_index():
+    names = pd.Series(["Ann", "Bo"], index=[1, 0])
+    worked = wk.explain_prediction(wk.NearestCentroid().fit(*AND), AND[0][2:], names=names)
+    assert [row["Row"] for row in tables(worked, "Prediction")[0]] == ["Ann", "Bo"]
+
+
+@pytest.mark.parametrize("model", [wk.DecisionTreeClassifier(), *MODELS[:2], MODELS[10]], ids=repr)
+def test_a_solution_can_come_back_from_a_worker_and_be_shown(model):
+    solution = pickle.loads(pickle.dumps(wk.explain(model.fit(*AND), *AND)))
+    assert "<svg" in solution._repr_html_()

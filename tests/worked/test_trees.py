@@ -189,3 +189,31 @@ def test_a_path_says_where_gaps_and_new_values_went():
         assert words in prose(wk.explain_prediction(model, {"kind": "z"}))
     model = wk.DecisionTreeClassifier().fit([[1], [2], [9], [None]], [0, 0, 1, 1])
     assert "x0 > 5.5, where gaps go" in prose(wk.explain_prediction(model, [None]))
+
+
+def test_a_tree_from_text_finds_an_arrays_columns_once():
+    text = "if feature 1 > 5: class = a\nelif feature 0 > 5: class = b\nelse: class = c"
+    path = wk.explain_prediction(wk.from_text(text), [9, 1])
+    assert [row["The row has"] for row in tables(path, "Node")[0]] == [
+        "feature 1 = 1",
+        "feature 0 = 9",
+    ]
+
+
+def test_splits_that_differ_only_in_their_gaps_have_different_names():
+    X, y = pd.DataFrame({"kind": ["p", "q", None, None]}), [0, 1, 0, 1]
+    solution = wk.explain(wk.DecisionTreeClassifier().fit(X, y), X, y)
+    names = [row["Split"] for row in tables(solution, "Gain")[0]]
+    assert {"kind = p", "kind = p or missing"} <= set(names)
+
+
+def test_a_wide_table_keeps_its_best_columns_and_every_tie():
+    random = np.random.default_rng(0)
+    X, y = random.normal(size=(40, 300)), np.arange(40) % 2
+    X[:, 5::7] = X[:, [5]] + y[:, None] * 9
+    X[:, 5::7][:2] = X[:, 5::7][1::-1]  # so that no split is perfect
+    solution = wk.explain(wk.DecisionTreeClassifier(max_depth=1).fit(X, y), X, y)
+    ties = impurity.best_candidates([impurity.candidate_splits(X, y, j) for j in range(300)])
+    assert f"{len(ties)} splits tie" in prose(solution)
+    shown = [row["Split"].split()[0] for row in tables(solution, "Gain")[0]]
+    assert shown == [f"x{j}" for j in range(5, 75, 7)]

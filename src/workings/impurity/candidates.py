@@ -196,19 +196,28 @@ class _Node:
         allowed = (n_rows >= self.rules.min_samples_leaf).all(axis=1)
         if least := self.rules.min_weight_leaf * (1 - SLACK):
             allowed &= (counts.sum(axis=-1) >= least).all(axis=1)
-        figures = scores(counts, self.rules.criterion, self.before)[2:]
-        arrays = found.threshold, found.gap_branch, counts, n_rows, allowed, *figures
-        eligible = np.where(allowed, figures[-1], -np.inf)
+        _, _, after, gain, score = scores(counts, self.rules.criterion, self.before)
+        # A column with no splits has an empty span, for which `reduceat` gives the next entry.
+        eligible = np.append(np.where(allowed, score, -np.inf), -np.inf)
+        tops = np.maximum.reduceat(eligible, found.bounds)[:-1].tolist()
+        spans = starmap(slice, pairwise(found.bounds))
         return [
             Candidates(
                 column,
-                *[array[span] for array in arrays],
-                eligible[span].max(initial=-np.inf),
+                found.threshold[span],
+                found.gap_branch[span],
+                counts[span],
+                n_rows[span],
+                allowed[span],
+                after[span],
+                gain[span],
+                score[span],
+                top if span.start < span.stop else -np.inf,
                 self.tolerance,
                 found.levels,
                 found.rule,
             )
-            for column, span in zip(columns, starmap(slice, pairwise(found.bounds)), strict=True)
+            for column, span, top in zip(columns, spans, tops, strict=True)
         ]
 
 

@@ -100,6 +100,7 @@ def gain(branches: Any, criterion: Criterion = "entropy") -> Any:
     >>> gain([[4, 0], [0, 4]], "gini")
     0.5
     """
+    check_criterion(criterion)
     return scores(_checked(branches, 2), "entropy" if criterion == "gain_ratio" else criterion).gain
 
 

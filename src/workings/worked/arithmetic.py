@@ -20,9 +20,9 @@ from workings.document.formulas import (
     plain,
 )
 from workings.encoding import Column
-from workings.worked.wording import ROUNDING
 
 PLACES = 6
+ROUNDING = 1e-13  # figures whose difference is a smaller share of them than this are equal by hand
 _LARGEST_DENOMINATOR = 10_000
 _TINY, _HUGE = 1e-9, 1e15  # beyond these, a power of ten is easier to read than the zeros
 

@@ -151,6 +151,9 @@ def check(
         answers: Mapping[str, Any] = answer_files(Path(text))
     elif isinstance(text, Mapping):
         answers = text
+    # Path.exists would raise for a text that is too long to be a name.
+    elif isinstance(text, str) and "=" not in text and os.path.exists(text):  # noqa: PTH110
+        raise DataError(f"A string is read as the tree itself. Give pathlib.Path({text!r}).")
     else:
         return judge(text)
     verdicts = {}

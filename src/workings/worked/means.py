@@ -10,8 +10,9 @@ from workings.document import Block, Equation, Heading, Paragraph, Table, notati
 from workings.worked import arithmetic as a
 from workings.worked import distances
 from workings.worked.preparation import one_hot_blocks
+from workings.worked.standings import Standings
 from workings.worked.subject import Fit, Query, Subject, require_same
-from workings.worked.wording import highest, left_out, marked
+from workings.worked.wording import left_out
 
 TITLE = "Nearest means"
 _BY_HAND = 12  # the most rows in a class whose values are written out
@@ -144,18 +145,11 @@ def prediction_blocks(query: Query) -> list[Block]:
     model = query.model
     lengths = model.distances(query.row)[0]
     word, symbol = ("mean", "μ") if model.metric == "euclidean" else ("median", "m")
-    order = a.largest(-lengths, query.limit(12))
+    standings = Standings(query, -lengths)
     blocks: list[Block] = []
-    for c in sorted(order[: query.limit(4)]):
+    for c in standings.leaders(4):
         centre = a.swept(model.centroids_[c], abs(query.point))
         steps = distances.substituted(model.metric, query.point, centre, query.limit(6))
         left = notation(f"d(x, {symbol}_{{}})", query.classes[c])
         blocks.append(a.working(left, *steps, value=lengths[c]))
-    cells = zip(order, a.figures(lengths[order]), strict=True)
-    rows = [marked([query.classes[c], length], c == query.winner) for c, length in cells]
-    return [
-        *blocks,
-        Table(["Class", "Distance"], rows, align="lr"),
-        *left_out(len(rows), len(lengths), "the nearest {} classes"),
-        highest(query.classes, lengths, query.winner, f"the nearest {word}"),
-    ]
+    return [*blocks, *standings.blocks({"Distance": lengths}, "nearest", word)]

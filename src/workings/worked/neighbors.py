@@ -13,8 +13,9 @@ from workings.phrases import counted
 from workings.worked import arithmetic as a
 from workings.worked import distances
 from workings.worked.preparation import date_blocks, one_hot_blocks
+from workings.worked.standings import Standings
 from workings.worked.subject import Fit, Query, Subject, require_same
-from workings.worked.wording import ROUNDING, highest, left_out, marked, rounding_note
+from workings.worked.wording import left_out, rounding_note
 
 TITLE = "Nearest neighbours"
 _NARROW = 5  # the most columns whose values fit in the table of neighbours
@@ -113,23 +114,11 @@ def prediction_blocks(query: Query) -> list[Block]:
             Paragraph(f"The last place is shared by {counted(sharing, 'row')}, at {share} each.")
         )
     last = ballot.distances.max()
-    if close := [n for n in near if not n.vote and 0 < n.distance - last < ROUNDING * last]:
+    if close := [n for n in near if not n.vote and 0 < n.distance - last < a.ROUNDING * last]:
         blocks.append(rounding_note(f"Row {query.number(close[0].row)} ties for the last place"))
-    order = a.largest(ballot.scores, query.limit(12))
-    blocks += [_score(query, ballot, near, c) for c in sorted(order[: query.limit(6)])]
-    scores = ballot.scores[order]
-    cells = zip(
-        order,
-        a.figures(scores),
-        a.figures(query.model.predict_proba(query.row)[0, order]),
-        strict=True,
-    )
-    rows = [marked([query.classes[c], *rest], c == query.winner) for c, *rest in cells]
-    blocks += [
-        Table(["Class", "Score", "Share of the vote"], rows, align="lrr"),
-        *left_out(len(rows), len(query.classes), "the highest {} classes"),
-        highest(query.classes, ballot.scores, query.winner, "the highest score"),
-    ]
+    standings, shares = Standings(query, ballot.scores), query.model.predict_proba(query.row)[0]
+    blocks += [_score(query, ballot, near, c) for c in standings.leaders(6)]
+    blocks += standings.blocks({"Score": ballot.scores, "Share of the vote": shares})
     if near[0].label != query.winner and len(near) > 1 and near[0].distance < near[1].distance:
         blocks.append(Paragraph(f"The nearest row alone would say {query.classes[near[0].label]}."))
     return blocks

@@ -12,8 +12,9 @@ from workings.phrases import counted
 from workings.worked import arithmetic as a
 from workings.worked import planes
 from workings.worked.preparation import one_hot_blocks
+from workings.worked.standings import Standings
 from workings.worked.subject import Fit, Query, Subject, require_same
-from workings.worked.wording import ROUNDING, highest, left_out, marked, rounding_note
+from workings.worked.wording import left_out, rounding_note
 
 TITLE = "Perceptron"
 _NARROW = 4  # the most columns whose values fit in the table of updates
@@ -100,13 +101,14 @@ def _worked_update(fit: Fit, before: Update | None, update: Update) -> list[Bloc
     row = f"row {fit.number(update.row)} of pass {update.pass_number}"
     moved = notation("{} + {} × {}", a.vector(w, most), step, a.vector(x, most))
     shifted = notation("{} + {}", a.number(b), step)
-    return [
+    blocks: list[Block] = [
         Paragraph(f"The {which} mistake is {row}: it has y = {sign}, but its score is {side} 0."),
         planes.score(notation("w · x + b"), w, x, b, update.score, most),
         a.working(notation("w_new"), moved, a.vector(update.coef, most)),
-        *[a.working(notation("b_new"), shifted, value=update.intercept)]
-        * int(fit.model.fit_intercept),
     ]
+    if fit.model.fit_intercept:
+        blocks.append(a.working(notation("b_new"), shifted, value=update.intercept))
+    return blocks
 
 
 def _table(fit: Fit, updates: list[Update]) -> Table:
@@ -135,8 +137,8 @@ def _close_calls(fit: Fit, unit: int, count: int) -> list[Block]:
     plain = copy(fit.model).set_params(eta0=1.0).updates(*fit.given, unit=unit, limit=count)
     for number, update in enumerate(plain, 1):
         terms = np.c_[fit.matrix * update.coef, np.full(len(fit.matrix), update.intercept)]
-        scores = terms.cumsum(axis=1)[:, -1]
-        if (close := (scores != 0) & (abs(scores) < ROUNDING * abs(terms).max(axis=1))).any():
+        scores, sizes = terms.cumsum(axis=1)[:, -1], abs(terms).max(axis=1)
+        if (close := (scores != 0) & (abs(scores) < a.ROUNDING * sizes)).any():
             row = fit.number(fit.data.rows[close.argmax()])
             return [rounding_note(f"After update {number}, row {row} scores 0")]
     return []
@@ -195,17 +197,9 @@ def prediction_blocks(query: Query) -> list[Block]:
     if len(query.classes) == 2:
         blocks = planes.products(query, model.coef_[0], model.intercept_[0], scores[0])
         return [*blocks, planes.side(query, scores[0])]
-    order = a.largest(scores, query.limit(12))
-    blocks = []
-    for c in sorted(order[: query.limit(4)]):
+    standings, blocks = Standings(query, scores), []
+    for c in standings.leaders(4):
         left = notation("score({})", query.classes[c])
         w, b = model.coef_[c], model.intercept_[c]
         blocks.append(planes.score(left, w, query.point, b, scores[c], query.limit(8)))
-    cells = zip(order, a.figures(scores[order]), strict=True)
-    rows = [marked([query.classes[c], score], c == query.winner) for c, score in cells]
-    return [
-        *blocks,
-        Table(["Class", "Score"], rows, align="lr"),
-        *left_out(len(rows), len(scores), "the highest {} classes"),
-        highest(query.classes, scores, query.winner, "the highest score"),
-    ]
+    return [*blocks, *standings.blocks({"Score": scores})]

@@ -6,8 +6,9 @@ from workings.arrays import Floats
 from workings.document import Block, Equation, Table, notation
 from workings.document.formulas import Term
 from workings.worked import arithmetic as a
+from workings.worked.standings import verdict
 from workings.worked.subject import Query
-from workings.worked.wording import ROUNDING, left_out, rounding_note, verdict
+from workings.worked.wording import left_out, rounding_note
 
 _IN_A_LINE = 4
 
@@ -21,7 +22,7 @@ def products(query: Query, w: Floats, b: float, value: float) -> list[Block]:
     """A row's score: in one line if that is short, and else from a table of its largest terms."""
     x, left = query.point, notation("w · x + b")
     terms = w * x
-    close = 0 < abs(value) < ROUNDING * np.abs(terms).max(initial=0)
+    close = 0 < abs(value) < a.ROUNDING * np.abs(terms).max(initial=0)
     caution: list[Block] = [rounding_note("The score is 0")] if close else []
     if len(w) <= _IN_A_LINE:
         return [score(left, w, x, b, value, _IN_A_LINE), *caution]
@@ -41,4 +42,4 @@ def products(query: Query, w: Floats, b: float, value: float) -> list[Block]:
 
 def side(query: Query, value: float) -> Block:
     where = "above" if value > 0 else "below" if value < 0 else "not above"
-    return verdict(query.classes[query.winner], f"The score is {where} 0")
+    return verdict(query, f"The score is {where} 0")

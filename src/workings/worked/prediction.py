@@ -7,7 +7,7 @@ from workings.document import Block, Document, Heading, Paragraph, Table
 from workings.encoding import Table as Rows
 from workings.errors import SettingError
 from workings.estimator.standardizer import Standardizer
-from workings.phrases import listed
+from workings.phrases import counted, listed
 from workings.worked import preparation
 from workings.worked.arithmetic import entry
 from workings.worked.families import family
@@ -53,12 +53,15 @@ def explain_prediction(
         stages[-1] = step._encode(stages[-1]) if isinstance(step, Standardizer) else stages[-1]
         stages.append(step.transform(stages[-1]))
     table = stages[-1] = parts.model._encode(stages[-1])
-    if names is not None and len(names) != len(table):
-        raise SettingError(f"There are {len(table):,} rows but {len(names):,} names.")
+    if names is not None:
+        names = [names] if isinstance(names, str) else list(names)  # a series has its own index
+        if len(names) != len(table):
+            given, wanted = counted(len(names), "name"), counted(len(table), "row")
+            raise SettingError(f"names has {given} for {wanted}.")
     winners = parts.model._winners(table[: lengths(100)])
     labels = [str(i + 1 if names is None else names[i]) for i in range(len(winners))]
     worked = min(len(table), lengths(10))
-    first, unseen = table, [{}] * worked
+    first, unseen = table, [dict[str, str]()] * worked
     if isinstance(stages[0], Rows):  # or else it went to a step of another library's
         first = stages[0]
         unseen = unseen_values(rows, first[:worked], (*parts.steps, parts.model)[0])

@@ -26,9 +26,14 @@ def as_rows(rows: Any) -> Any:
     if isinstance(records[0], Mapping):
         import polars
 
-        named = [{str(name): value for name, value in row.items()} for row in records]
+        named = [{str(name): _plain(value) for name, value in row.items()} for row in records]
         return polars.DataFrame(named, infer_schema_length=None)
     return [rows] if np.ndim(records[0]) == 0 else rows
+
+
+def _plain(value: Any) -> Any:
+    """Among text, polars would take NaN for the word."""
+    return None if isinstance(value, float | np.floating) and np.isnan(value) else value
 
 
 def unseen_values(rows: Any, table: Table, reader: Any) -> list[dict[str, str]]:

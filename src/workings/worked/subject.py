@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -127,13 +127,13 @@ class Fit(Subject):
             return []
         # It is drawn later, when the user may have changed the arrays or refitted the model.
         model, points, labels = copy.copy(self.model), table[np.arange(len(table))], y.copy()
+        return [Figure(partial(_draw_regions, model, points, labels), caption)]
 
-        def draw() -> Any:
-            from workings.plot.regions import plot_regions
 
-            return plot_regions(model, points, labels)
+def _draw_regions(model: Any, points: Table, labels: Any) -> Any:
+    from workings.plot.regions import plot_regions
 
-        return [Figure(draw, caption)]
+    return plot_regions(model, points, labels)
 
 
 def require_same(holds: Any, otherwise: str) -> None:

@@ -2,23 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from workings.document import Block, Note, Paragraph, Strong
 from workings.document.blocks import Text
 from workings.estimator import settings
-from workings.phrases import listed
-
-ROUNDING = 1e-13  # figures whose difference is a smaller share of them than this are equal by hand
 
 
 def marked(cells: Sequence[str], bold: bool) -> list[Text]:
     """A table's row, in bold if it is the one to look at."""
     return [Strong(cell) if bold and cell else cell for cell in cells]
-
-
-def verdict(label: Any, reason: str) -> Paragraph:
-    return Paragraph([f"{reason}, so the prediction is ", Strong(str(label)), "."])
 
 
 def rounding_note(claim: str) -> Note:
@@ -27,20 +19,6 @@ def rounding_note(claim: str) -> Note:
         f"{claim} but for rounding. The model goes by the unrounded floating-point values, so a "
         "calculation by hand may differ from here on.",
         "warning",
-    )
-
-
-def highest(names: Sequence[str], scores: Any, winner: int, what: str) -> Paragraph:
-    """Why the winner won, where `what` is like "the highest score"."""
-    tied = [name for name, score in zip(names, scores, strict=True) if score == scores[winner]]
-    gaps = abs(scores - scores[winner])
-    if (close := (gaps > 0) & (gaps < ROUNDING * abs(scores[winner]))).any():
-        rival = f"Class {names[close.argmax()]} would tie by hand, but in floating point class"
-        return verdict(names[winner], f"{rival} {names[winner]} has {what}")
-    if len(tied) == 1:
-        return verdict(names[winner], f"Class {names[winner]} has {what}")
-    return verdict(
-        names[winner], f"Classes {listed(tied)} tie for {what}. A tie goes to the lowest class"
     )
 
 

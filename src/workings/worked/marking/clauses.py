@@ -37,7 +37,7 @@ class Names:
             return self._exact[text]
         folded = text.casefold()
         for known, key in zip(self._loose, (written, folded, _TRUTH.get(folded)), strict=True):
-            if len(found := known.get(key, ())) == 1:
+            if len(found := known.get(key, [])) == 1:
                 return found[0]
         return None
 

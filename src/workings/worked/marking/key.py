@@ -4,6 +4,7 @@ An answer is followed down the key. Where it breaks a tie another way, its rows 
 the key, and a new key is grown from them.
 """
 
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -45,9 +46,9 @@ class Key(NamedTuple):
     def child(self, members: Ints) -> "Key | None":
         """The child that holds just these positions among the node's rows, if one does."""
         spots = self.spots[members]
-        first, last = spots.min(), spots.max()
-        for node in self.tree.children(self.node):
-            if self.starts[node] == first:
-                same = self.tree.n_rows[node] == len(spots) and last < first + len(spots)
-                return Key(self.tree, node, self.starts, spots) if same else None
-        return None
+        first, children = int(spots.min()), self.tree.children(self.node)
+        node = bisect_left(self.starts, first, children.start, children.stop)
+        if node not in children or self.starts[node] != first:
+            return None
+        same = self.tree.n_rows[node] == len(spots) and spots.max() < first + len(spots)
+        return Key(self.tree, node, self.starts, spots) if same else None

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import takewhile
+from itertools import compress, takewhile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,7 +87,7 @@ class Marker:
             fail(min(named, key=lambda s: problem.index(repr(s.column))).line, problem)
         self.columns = dict(zip(written.schema_.names, positions, strict=True))
         rows = np.arange(len(self.weights))
-        counts = np.bincount(self.data.labels, self.weights)
+        counts = np.asarray(np.bincount(self.data.labels, self.weights), float)
         return self._walk([Place(self.statements[0], rows, counts, None)])
 
     def _walk(self, places: list[Place]) -> Fault | None:
@@ -156,7 +156,7 @@ class Marker:
         if (c := self.classes.find(leaf.label, leaf.label_text)) is None:
             raise Wrong(f"There is no class {leaf.label_text}; they are {listed(names)}.")
         if counts[c] < least:
-            majority = listed([names[i] for i in np.flatnonzero(counts >= least)], word="or")
+            majority = listed(list(compress(names, counts >= least)), word="or")
             raise Wrong(f"{subject} says {names[c]}, but the majority class is {majority}.")
 
     def _split(self, place: Place) -> list[list[Place]]:

@@ -8,8 +8,9 @@ from workings.document.formulas import Term
 from workings.svm.prediction.predictor import Machine
 from workings.worked import arithmetic as a
 from workings.worked import planes
+from workings.worked.standings import Standings
 from workings.worked.subject import Query, Subject
-from workings.worked.wording import highest, left_out, marked
+from workings.worked.wording import left_out
 
 _KERNELS = {
     "linear": "x · z",
@@ -91,18 +92,11 @@ def _contest(query: Query, machine: Machine) -> str:
 
 def _tally(query: Query, votes: Ints) -> list[Block]:
     scores = query.model.decision_function(query.row)[0]
-    order = a.largest(scores, query.limit(12))
-    cells = zip(order, a.figures(scores[order]), strict=True)
-    rows = [marked([query.classes[c], str(votes[c]), s], c == query.winner) for c, s in cells]
     caption = (
         "A score is the votes plus m / (3 (|m| + 1)), where m sums the values of f in the "
         "class's favour; it settles a tie in votes."
     )
-    return [
-        Table(["Class", "Votes", "Score"], rows, caption, "lrr"),
-        *left_out(len(rows), len(scores), "the highest {} classes"),
-        highest(query.classes, scores, query.winner, "the highest score"),
-    ]
+    return Standings(query, scores).blocks({"Votes": votes, "Score": scores}, caption=caption)
 
 
 def _sum(query: Query, number: int, machine: Machine, value: float) -> list[Block]:

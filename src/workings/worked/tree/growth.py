@@ -1,6 +1,7 @@
 """A tree's fit: the rules, a section for each node near the top, and the finished tree."""
 
 import copy
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,6 @@ from workings.tree.text.writer import to_text
 from workings.tree.weights import row_weights
 from workings.worked import arithmetic as a
 from workings.worked.subject import Fit, require_same
-from workings.worked.tree.measures import Scoring
 from workings.worked.tree.nodes import Nodes
 from workings.worked.tree.paths import ancestry
 from workings.worked.wording import left_out
@@ -29,12 +29,12 @@ _LISTED_NODES = 80
 
 
 def fit_blocks(fit: Fit, node: int = 0, depth: int | None = None) -> list[Block]:
-    model, tree = fit.model, fit.model.tree_
+    tree = fit.model.tree_
     if settings.whole("node", node, 0) >= tree.n_nodes:
         raise SettingError(f"There is no node {node}: they run from 0 to {tree.n_nodes - 1:,}.")
     ends = route(tree, fit.data.table.values)
     _check_counts(fit, ends)
-    nodes = Nodes(fit, Scoring.over(fit.data, model._criterion(), fit.limit))
+    nodes = Nodes(fit)
     levels = _usual_depth(nodes, node) if depth is None else settings.whole("depth", depth, 1)
     floor = int(tree.depth[node]) + min(levels, tree.n_nodes)
     order = _depth_first(tree, node, floor)
@@ -168,10 +168,10 @@ def _result(fit: Fit) -> list[Block]:
         blocks.append(
             Paragraph(f"Its {tree.n_nodes:,} nodes are not listed; to_text gives them all.")
         )
+    return [*blocks, Figure(partial(_draw, model), "The tree, with the class counts at each node.")]
 
-    def draw() -> Any:
-        from workings.plot.tree import plot_tree
 
-        return plot_tree(model)
+def _draw(model: Any) -> Any:
+    from workings.plot.tree import plot_tree
 
-    return [*blocks, Figure(draw, "The tree, with the class counts at each node.")]
+    return plot_tree(model)

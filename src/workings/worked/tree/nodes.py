@@ -1,12 +1,11 @@
 """The workings at one node: its rows, the contest for its split, and why it is or is not a leaf."""
 
-from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from sklearn.base import clone
 
-from workings.arrays import Bools, Floats, Ints
+from workings.arrays import Floats, Ints
 from workings.document import Block, Heading, Paragraph, Strong
 from workings.document.formulas import plain
 from workings.phrases import listed
@@ -25,21 +24,15 @@ from workings.worked.tree.scoreboard import choice, contest_blocks
 _REGROWN_CELLS = 1_000_000  # the most for which the unpruned tree is grown again
 
 
-@dataclass(frozen=True)
 class Nodes:
     """Writes the sections of one fitted tree."""
 
-    fit: Fit
-    scoring: Scoring
-    _known_gaps: dict[int, Bools] = field(default_factory=dict)
-
-    @property
-    def tree(self) -> Tree:
-        return self.fit.model.tree_
-
-    @property
-    def greedy(self) -> bool:
-        return hasattr(self.fit.model, "stop_reasons_")
+    def __init__(self, fit: Fit) -> None:
+        self.fit, self.scoring = fit, Scoring.over(fit.data, fit.model._criterion(), fit.limit)
+        self.tree: Tree = fit.model.tree_
+        self.greedy = hasattr(fit.model, "stop_reasons_")
+        self._branches = cache(self.tree.branches)
+        self._gaps = cache(lambda j: np.isnan(fit.data.table.values[:, j]))
 
     def is_searched(self, node: int) -> bool:
         """Whether it has a best split: its own, or one that it was denied."""
@@ -51,14 +44,7 @@ class Nodes:
         parent = int(self.tree.parent[node])
         j, branch = self.tree.feature[parent], node - self.tree.first_child[parent]
         column = self.fit.model.schema_.columns[j]
-        return plain(
-            branch_term(self.tree.branches(parent)[branch], column, bool(self._gaps(j).any()))
-        )
-
-    def _gaps(self, j: int) -> Bools:
-        if j not in self._known_gaps:
-            self._known_gaps[j] = np.isnan(self.fit.data.table.values[:, j])
-        return self._known_gaps[j]
+        return plain(branch_term(self._branches(parent)[branch], column, bool(self._gaps(j).any())))
 
     def _same(self, kept: Split, found: Split) -> bool:
         if not self.fit.rounding or kept.column.kind == "category":

@@ -4,12 +4,14 @@ import numpy as np
 
 from workings.document import Block, Paragraph, Table
 from workings.document.formulas import plain
+from workings.tree.routing import route
 from workings.tree.structure import LEAF, Tree
 from workings.worked.arithmetic import entry
+from workings.worked.standings import highest, verdict
 from workings.worked.subject import Query, Subject
 from workings.worked.tree.measures import Scoring
 from workings.worked.tree.partition import branch_term
-from workings.worked.wording import highest, left_out, verdict
+from workings.worked.wording import left_out
 
 
 def ancestry(tree: Tree, node: int) -> list[int]:
@@ -25,7 +27,8 @@ def preamble(subject: Subject) -> list[Block]:
 
 
 def prediction_blocks(query: Query) -> list[Block]:
-    tree, end = query.model.tree_, int(query.model.apply(query.row)[0])
+    tree = query.model.tree_
+    end = int(route(tree, query.row.values)[0])
     path, most = ancestry(tree, end), query.limit(30)
     steps = list(range(len(path) - 1))
     shown = steps if len(steps) <= most else [*steps[: most - 1], steps[-1]]
@@ -37,14 +40,14 @@ def prediction_blocks(query: Query) -> list[Block]:
     if tree.feature[end] != LEAF:
         place = f"Node {end} has no branch for {_value(query, end)}. The row stops there"
     if not tree.n_rows[end]:  # a tree that was read from text has no rows to count
-        return [*blocks, verdict(query.classes[query.winner], place)]
+        return [*blocks, verdict(query, place)]
     counts = tree.counts[end]
     scoring = Scoring("gini", query.classes, query.limit, counts.sum() != tree.n_rows[end])
     return [
         *blocks,
         Paragraph(f"{place}. In training it held {scoring.census(counts)}."),
         *scoring.probabilities(counts),
-        highest(query.classes, tree.probabilities[end], query.winner, "the largest share"),
+        highest(query, tree.probabilities[end], "the largest share"),
     ]
 
 
