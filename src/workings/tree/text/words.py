@@ -79,9 +79,11 @@ def read_value(written: str) -> Any:
     if (name := read_name(written)) != written:
         return name
     plain = written if written.isascii() else written.translate(_DASHES)
-    with suppress(ValueError):
+    try:
         if _NUMBER.fullmatch(plain):
             return int(plain) if plain.lstrip("+-").isdigit() else float(plain)
         if _MOMENT.fullmatch(plain):
             return (date if len(plain) == 10 else datetime).fromisoformat(plain)
+    except ValueError:  # no such date, or more digits than Python reads
+        return written
     return {"True": True, "False": False, "-": "-"}.get(plain, written)
