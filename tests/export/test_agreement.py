@@ -52,6 +52,12 @@ def test_rows_on_a_linear_boundary(run, model, classes):
     agrees(run, model, rows)
 
 
+def test_a_pipeline_may_be_a_step(run):
+    X, y = frame([[1, 9], [np.nan, 2], [5, 3], [7, np.nan]]), [0, 1, 1, 0]
+    prepare = make_pipeline(SimpleImputer(), "passthrough", wk.Standardizer())
+    agrees(run, make_pipeline(prepare, wk.NearestCentroid()).fit(X, y), X)
+
+
 def test_a_tie_takes_the_lowest_class(run):
     means = wk.NearestCentroid().fit([[4], [0], [2]], ["a", "b", "c"])
     assert run(means, frame([[1], [3]])) == ["b", "a"]

@@ -1,5 +1,6 @@
 """Find the model inside a search, pipeline or resampler."""
 
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 
@@ -24,10 +25,16 @@ def unwrap(model: Any) -> Unwrapped:
         if hasattr(model, "best_estimator_"):
             model = model.best_estimator_
         elif hasattr(model, "steps"):
-            *before, model = (step for _, step in model.steps)
+            *before, model = _flattened(model)
             resampled |= any(hasattr(step, "fit_resample") for step in before)
             steps += [step for step in before if hasattr(step, "transform")]
         elif hasattr(model, "sample_indices_") and hasattr(model, "estimator_"):
             model, resampled = model.estimator_, True
         else:
             return Unwrapped(tuple(steps), model, resampled)
+
+
+def _flattened(pipeline: Any) -> Iterator[Any]:
+    """A step may itself be a pipeline."""
+    for _, step in pipeline.steps:
+        yield from _flattened(step) if hasattr(step, "steps") else [step]

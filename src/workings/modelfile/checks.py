@@ -1,6 +1,5 @@
 """Whether the parts of a loaded model hang together. Each check raises `ValueError` if not."""
 
-from collections.abc import Iterable, Iterator
 from typing import Any, get_args
 
 import numpy as np
@@ -78,7 +77,7 @@ def check_whole(model: Any) -> None:
     steps, core, _ = unwrap(model)
     require(isinstance(core, Classifier), "it holds no classifier of this package")
     require(core.__sklearn_is_fitted__(), "its classifier is not fitted")
-    parts = [*_flattened(steps), core]
+    parts = [*steps, core]
     # The width of what reaches each part: as a table of ours, and as a one-hot array.
     columns = numbers = parts[0].n_features_in_
     for part in parts:
@@ -92,15 +91,6 @@ def check_whole(model: Any) -> None:
         if part.n_features_in_ == numbers:
             numbers = len(part.get_feature_names_out())  # an imputer drops empty columns
         columns = numbers
-
-
-def _flattened(steps: Iterable[Any]) -> Iterator[Any]:
-    """A step may itself be a pipeline."""
-    for step in steps:
-        if hasattr(step, "steps"):
-            yield from _flattened(inner for _, inner in step.steps)
-        elif hasattr(step, "transform"):
-            yield step
 
 
 def _check_classes(classes: Any) -> None:
