@@ -2,11 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
 
 
 @contextmanager
 def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[float], None]]:
-    """Yield a function that advances the bar from any thread. A log gets one line instead."""
+    """Yield a function that advances the bar from any thread.
+
+    A log, or a notebook without widgets, gets one line instead.
+    """
     if not shown:
         yield lambda _: None
         return
@@ -14,7 +18,7 @@ def progress_bar(label: str, total: int, shown: bool) -> Iterator[Callable[[floa
     from rich.console import Console
 
     console = Console(stderr=True)
-    if not (console.is_terminal or console.is_jupyter):
+    if not (find_spec("ipywidgets") if console.is_jupyter else console.is_terminal):
         console.out(f"{label} ...", highlight=False)
         yield lambda _: None
         return
