@@ -9,7 +9,7 @@ import numpy as np
 from workings.arrays import Array
 from workings.encoding.columns import conform, drop_absent_levels
 from workings.encoding.schema import Schema, Table, match_names
-from workings.encoding.sources import open_table
+from workings.encoding.sources import Source, open_table
 from workings.errors import DataError
 
 
@@ -32,27 +32,30 @@ def learn(X: Any) -> Table:
 
 
 def encode(X: Any, schema: Schema, owner: str = "the model") -> Table:
-    """Encode rows by a known schema: by name if both sides have names, else by position."""
+    """Encode rows by a known schema."""
     if type(X) is np.ndarray and X.dtype == np.float64 and X.ndim == 2:  # noqa: SIM102
         if X.shape[1] == len(schema) and schema.all_numbers:
             return Table(schema, X)
     source = open_table(X)
-    if source.named and (schema.named or set(schema.names) <= set(source.names)):
-        positions: Sequence[int] = match_names(schema.names, source.names)
-    elif len(source.names) == len(schema):
-        positions = range(len(schema))
-    else:
-        raise DataError(
-            f"X has {len(source.names)} features, but {owner} is expecting {len(schema)} "
-            "features as input."
-        )
-    table = source.read(positions)
+    table = source.read(locate(source, schema, owner))
     if table.schema.columns == schema.columns or (table.schema.all_numbers and schema.all_numbers):
         return Table(schema, table.values)
     values = np.empty(table.shape, order="F")
     for j, (column, wanted) in enumerate(zip(table.schema.columns, schema.columns, strict=True)):
         values[:, j] = conform(column, table.values[:, j], wanted)
     return Table(schema, values)
+
+
+def locate(source: Source, schema: Schema, owner: str = "the model") -> Sequence[int]:
+    """Where the schema's columns stand: by name if both sides have names, else by position."""
+    if source.named and (schema.named or set(schema.names) <= set(source.names)):
+        return match_names(schema.names, source.names)
+    if len(source.names) != len(schema):
+        raise DataError(
+            f"X has {len(source.names)} features, but {owner} is expecting {len(schema)} "
+            "features as input."
+        )
+    return range(len(schema))
 
 
 def select(X: Any, positions: Sequence[int]) -> Table:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from workings.encoding import UNSEEN, Table
-from workings.encoding.schema import match_names
 from workings.encoding.sources import open_table
-from workings.encoding.tables import select
+from workings.encoding.tables import locate, select
 from workings.errors import DataError
 
 
@@ -54,6 +53,4 @@ def unseen_values(rows: Any, table: Table, reader: Any) -> list[dict[str, str]]:
 def _positions(rows: Any, reader: Any) -> Sequence[int]:
     if hasattr(reader, "_positions"):  # a tree from text knows only some of the columns
         return reader._positions(rows)
-    source, schema = open_table(rows), reader.schema_
-    by_name = source.named and (schema.named or set(schema.names) <= set(source.names))
-    return match_names(schema.names, source.names) if by_name else range(len(schema))
+    return locate(open_table(rows), reader.schema_)

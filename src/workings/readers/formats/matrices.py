@@ -4,11 +4,12 @@ import math
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import IO, Any
 
 import numpy as np
 import polars as pl
 
-from workings.arrays import Array, stored_shape
+from workings.arrays import Array
 from workings.errors import DataError
 from workings.readers.names import numbered
 from workings.readers.opened import Opened, Request, block_rows, in_sequence, parsing
@@ -24,7 +25,7 @@ def open_npy(path: Path, source: Source, request: Request) -> Opened:
             return np.load(path, mmap_mode="r")
 
     with parsing("a NumPy array"), path.open("rb") as stream:
-        shape, dtype = stored_shape(stream)
+        shape, dtype = _stored_shape(stream)
     _check(shape, dtype, request, held=False)
     return _open_array(load, request)
 
@@ -34,7 +35,7 @@ def open_npz(path: Path, source: Source, request: Request) -> Opened:
         names = [name.removesuffix(".npy") for name in archive.namelist()]
         name = choose_part(source.part, names, "array", str(source.path or "FILE"))
         with archive.open(f"{name}.npy") as stream:
-            _check(*stored_shape(stream), request, held=True)
+            _check(*_stored_shape(stream), request, held=True)
             stream.seek(0)
             array = np.lib.format.read_array(stream, allow_pickle=False)
     return _open_array(lambda: array, request)
@@ -108,3 +109,12 @@ def _native(array: Array) -> Array:
         case "M":
             return array.astype("datetime64[us]")
     raise DataError(f"It holds values of type {array.dtype}, which no model takes.")
+
+
+def _stored_shape(stream: IO[bytes]) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    """What the header of a .npy file promises, before any room is made for it."""
+    npy = np.lib.format
+    first_version = npy.read_magic(stream) == (1, 0)
+    read = npy.read_array_header_1_0 if first_version else npy.read_array_header_2_0
+    shape, _, dtype = read(stream)
+    return shape, dtype
