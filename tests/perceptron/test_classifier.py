@@ -154,3 +154,32 @@ def test_the_spam_study(shared_data, passes, wrong):
     train, test = tables["train_spam"], tables["test_spam"]
     model = wk.Perceptron(max_iter=passes).fit(train[:, :-1], train[:, -1])
     assert [(model.predict(t[:, :-1]) != t[:, -1]).sum() for t in (train, test)] == wrong
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("classes", [2, 3, 11])
+@pytest.mark.parametrize("width", [2, 21])
+def test_predict_is_the_argmax_even_on_the_boundary(width, classes, order):
+    rng = np.random.default_rng(0)
+    rows = np.asarray(rng.integers(-2, 3, (40_000, width)) / 10, order=order)
+    weights = rng.integers(-2, 3, (1 if classes == 2 else classes, width)) / 10
+    model = wk.Perceptron.from_weights(weights, 0.01)
+    scores = model.decision_function(rows)
+    expected = scores > 0 if classes == 2 else scores.argmax(axis=1)
+    np.testing.assert_array_equal(model.predict(rows), expected)
+
+
+@pytest.mark.parametrize("weights", [[[9, 0]], [[9, 0], [1, 0], [2, 0]]])
+@pytest.mark.parametrize(
+    ("row", "words"),
+    [([0, np.nan], "missing"), ([0, np.inf], "infinite"), ([1e308, 0], "overflow")],
+)
+def test_predict_refuses_what_it_cannot_score(weights, row, words):
+    with pytest.raises(ValueError, match=words):
+        wk.Perceptron.from_weights(weights).predict(np.array([[1, 1], row]))
+
+
+def test_predict_refuses_a_gap_in_a_category():
+    model = wk.Perceptron().fit(pd.DataFrame({"job": ["cook", "vet"]}), [0, 1])
+    with pytest.raises(ValueError, match="missing"):
+        model.predict(pd.DataFrame({"job": ["cook", None]}))

@@ -79,6 +79,27 @@ def test_a_linear_kernel_passes_over_many_rows_only_a_few_times(kind, C, monkeyp
     assert len(rounds) <= 10
 
 
+@pytest.mark.parametrize("columns", [1, 2])
+def test_a_smooth_boundary_takes_few_working_sets(columns, monkeypatch):
+    X, y = blobs(5, 8000, columns)
+    rounds, improve = [], working_sets._improve
+    monkeypatch.setattr(working_sets, "_improve", lambda *a: rounds.append(1) or improve(*a))
+    assert_optimal(SVC().fit(X, y), X, y)
+    assert len(rounds) <= 100
+
+
+@pytest.mark.parametrize("sizes", [[1000, 900], [600, 700, 800]])
+def test_a_large_precomputed_kernel_equals_the_named_one(sizes):
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    X = np.random.default_rng(0).normal(size=(len(y), 3)) + y[:, None]
+    named = SVC(tol=1e-6).fit(X, y)
+    matrix = kernel_matrix(named.kernel_, X, X)
+    given = SVC(kernel="precomputed", tol=1e-6).fit(matrix, y)
+    np.testing.assert_allclose(
+        given.pairwise_decisions(matrix), named.pairwise_decisions(X), atol=1e-4
+    )
+
+
 @pytest.mark.parametrize("settings", [{"kernel": "linear", "C": 1000}, {"C": 1e8}])
 def test_poor_conditioning_takes_few_steps(settings):
     X, y = load_breast_cancer(return_X_y=True)  # unscaled

@@ -80,7 +80,7 @@ def make_passes(lesson: Lesson, start: Progress, passes: int, log: Floats) -> In
     (rows, width), units = lesson.matrix.shape, len(lesson.positive)
     visits = max(1, _WORK // ((width + 64) * units))
     weights, lag = _on_own_lines(start.weights), _on_own_lines(start.lag)
-    active, orders = np.ones(units, np.bool_), np.arange(rows)[None]
+    active, orders = np.ones(units, np.bool_), np.empty((0, rows), np.int64)
     history, done, logged = [], 0, 0
     while done < passes and active.any() and not 0 < len(log) <= logged:
         # Short passes go several to a call, and a long pass takes several calls.

@@ -9,7 +9,7 @@ import numpy as np
 
 from workings.arrays import Bools, Floats, Ints
 from workings.encoding import Training
-from workings.jit import inline, lean_kernel
+from workings.jit import inline, lean_kernel, uint64
 from workings.lanes import DOUBLES, load, magnitude, prefetch, splat, store, total
 from workings.pairwise import frozen
 
@@ -54,21 +54,19 @@ def visit_rows(
 ) -> int:
     """The textbook loop, ``if y * (w @ x) <= 0: w += y * x``, over a stretch of each pass.
 
-    All units see a row while it is in the cache. While `log` has room, an update writes its step,
-    row, score and new weights there. Returns how many did, or -1 on overflow.
+    The rows come in each pass's order, or as they are if `orders` is empty. All units see a row
+    while it is in the cache. While `log` has room, an update writes its step, row, score and new
+    weights there. Returns how many did, or -1 on overflow.
     """
     matrix, labels, rates, constant, positive, gains = lesson
     weights, lag, active, mistakes = state
     start, stop, steps = stretch
     width, logged = matrix.shape[1], 0
     for p in range(len(mistakes)):
-        order = min(p, len(orders) - 1)
         for visit in range(start, stop):
-            i, soon = orders[order, visit], np.uint64(orders[order, min(visit + 12, stop - 1)])
-            prefetch(labels, soon)  # the processor cannot foresee a shuffled order
-            prefetch(rates, soon)
-            for line in range(min(width // 8 + 2, 6)):
-                prefetch(matrix, (soon, min(8 * line, width - 1)))
+            i = uint64(orders[p, visit] if len(orders) else visit)
+            if len(orders):  # the processor cannot foresee a shuffled order
+                _prefetch_row(lesson, orders[p, min(visit + 12, stop - 1)])
             for u in range(len(positive)):
                 if not active[u] or (p > 0 and mistakes[p - 1, u] == 0):
                     continue
@@ -89,6 +87,26 @@ def visit_rows(
                             log[logged, 3 + j] = weights[u, j]
                         logged += 1
     return logged
+
+
+@inline
+def _prefetch_row(lesson: Lesson, row: int) -> None:
+    width = lesson.matrix.shape[1]
+    prefetch(lesson.labels, row)
+    prefetch(lesson.rates, row)
+    for line in range(min(width // 8 + 2, 6)):
+        prefetch(lesson.matrix, (row, min(8 * line, width - 1)))
+
+
+@lean_kernel
+def find_sides(weights: Floats, matrix: Floats, sides: Ints) -> bool:
+    """``sides[:] = matrix @ w > 0`` for one unit. Returns whether all the scores are finite."""
+    finite = True
+    for i in range(len(sides)):
+        score = _score(weights, 0, matrix, uint64(i), False)
+        sides[i] = score > 0
+        finite &= abs(score) < np.inf
+    return finite
 
 
 @inline

@@ -1,13 +1,11 @@
 """What a perceptron's weights say about rows."""
 
-import math
-
 import numpy as np
 
-from workings import pairwise
+from workings import pairwise, threads
 from workings.arrays import Floats, Ints
 from workings.perceptron.learning import finite
-from workings.perceptron.passes import Lesson
+from workings.perceptron.passes import Lesson, find_sides
 
 
 def class_scores(matrix: Floats, coef: Floats, intercept: Floats, classes: int) -> Floats:
@@ -16,20 +14,25 @@ def class_scores(matrix: Floats, coef: Floats, intercept: Floats, classes: int) 
 
 
 def highest(matrix: Floats, coef: Floats, intercept: Floats, classes: int) -> Ints | None:
-    """The winners of `class_scores`, as the least of the negated scores, which are not kept.
+    """The winners of `class_scores`, which are not kept; or None if a score is not finite."""
+    weights = np.column_stack([coef, intercept])
+    winners, in_range = np.empty(len(matrix), np.int64), []
 
-    Returns None if a score is not finite.
-    """
-    # The first of two classes has no unit, and scores zero.
-    negated = np.zeros((classes, coef.shape[1] + 1))
-    negated[-len(coef) :, :-1], negated[-len(coef) :, -1] = -coef, -intercept
-    winners, lowest = np.empty(len(matrix), np.int64), []
+    def decide(span: tuple[int, int]) -> None:
+        rows = slice(*span)
+        in_range.append(find_sides(weights, pairwise.frozen(matrix[rows]), winners[rows]))
 
     def take(rows: slice, sums: Floats) -> None:
-        lowest.append(pairwise.find_least(sums, classes, winners[rows]))
+        in_range.append(np.isfinite(pairwise.find_least(sums, classes, winners[rows])))
 
-    pairwise.pair_sums(matrix, pairwise.panels(negated), pairwise.PRODUCT, take)
-    return None if any(map(math.isnan, lowest)) else winners
+    if classes == 2 and matrix.flags.c_contiguous:  # one unit cannot fill the lanes of a panel
+        threads.run(decide, threads.spans(len(matrix), 2**19 // weights.size + 1))
+    else:
+        # The highest score is the least when negated. The first of two classes scores zero.
+        negated = np.zeros((classes, weights.shape[1]))
+        negated[-len(weights) :] = -weights
+        pairwise.pair_sums(matrix, pairwise.panels(negated), pairwise.PRODUCT, take)
+    return winners if all(in_range) else None
 
 
 def separates(lesson: Lesson, coef: Floats, intercept: Floats) -> bool:

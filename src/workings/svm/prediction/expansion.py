@@ -32,20 +32,17 @@ class Expansion(NamedTuple):
     def sums(self, queries: Side) -> Array:
         """Σ β K over the vectors of each class: (classes, queries, models, classes − 1)."""
         beta = self.beta.reshape(len(self.beta), self._lines)
-        starts = self.starts.tolist()
-        sums = np.zeros((len(starts) - 1, queries.count, beta.shape[1]))
-        width, c = self.columns_at_once(queries.count), 0
-        for first in range(0, len(beta), width):
-            threads.checkpoint()
-            last = min(first + width, len(beta))
-            vectors = self.vectors.take(slice(first, last))
-            block = self.gram.block(queries, vectors)
-            while True:
-                low, high = max(starts[c], first), min(starts[c + 1], last)
-                sums[c] += block[:, low - first : high - first] @ beta[low:high]
-                if starts[c + 1] >= last:
-                    break
-                c += 1
+        sums = np.empty((len(self.starts) - 1, queries.count, self._lines))
+        first = last = 0
+        block = np.empty((queries.count, 0))  # the kernel values of the vectors first:last
+        for total, (low, high) in zip(sums, pairwise(self.starts.tolist()), strict=True):
+            end = min(high, last)
+            np.matmul(block[:, low - first : end - first], beta[low:end], out=total)
+            while last < high:
+                threads.checkpoint()
+                first, last = last, min(last + self.columns_at_once(queries.count), len(beta))
+                block = self.gram.block(queries, self.vectors.take(slice(first, last)))
+                total += block[:, : high - first] @ beta[first : min(high, last)]
         return sums.reshape(*sums.shape[:2], *self.beta.shape[1:])
 
     def decisions(self, queries: Side) -> Floats:

@@ -40,7 +40,8 @@ class KernelRows:
 
     def _start(self, side: Side) -> None:
         self.side, memory = side, self.for_cache.view(side.offsets.dtype)
-        slots = 0 if self.gram.is_planar else min(len(memory) // side.count, side.count)
+        at_hand = self.gram.is_planar or self.gram.kernel.name == "precomputed"
+        slots = 0 if at_hand else min(len(memory) // side.count, side.count)
         self.cache = carve(memory, slots, side.count)[0]
         self.slot_of, self.row_in = np.full(side.count, -1), np.full(slots, -1)
         self.last_used, self.clock = np.zeros(slots, np.int64), 0

@@ -1,6 +1,6 @@
 """Solve one pair of classes whose kernel matrix is too large to build.
 
-Each round takes a *working set* of rows: those on the margin and the worst of the others. It
+Each round takes a *working set* of rows: those on the margin, and others that are misplaced. It
 solves for them in memory with the rest held still, and then updates every gradient from the
 kernel rows of the multipliers that moved (Joachims, 1999). Only those rows are ever computed.
 """
@@ -76,7 +76,7 @@ def _improve(
 
 
 def _working_set(rising: Floats, falling: Floats, free: Bools, joined: Ints, largest: int) -> Ints:
-    """The rows on the margin, and the others that most want to rise and to fall.
+    """The rows on the margin, and others that want to rise and to fall.
 
     If the margin does not fit, the rows that `joined` last stay: two sets with nothing in common
     undo each other's work.
@@ -90,9 +90,21 @@ def _working_set(rising: Floats, falling: Floats, free: Bools, joined: Ints, lar
     chosen = np.zeros(len(free), bool)
     chosen[kept] = True
     now = joined.max() + 1
-    for keys in (-rising, falling):
-        candidates = np.flatnonzero((keys < np.inf) & ~chosen)
-        if len(candidates) > each:
-            candidates = candidates[np.argpartition(keys[candidates], each)[:each]]
-        chosen[candidates], joined[candidates] = True, now
+    level = np.median(rising[kept]) if len(kept) else (rising.max() + falling.min()) / 2
+    for urge in (rising - level, level - falling):
+        newcomers = _newcomers(np.where(chosen, -np.inf, urge), each, len(kept) < _NEWCOMERS)
+        chosen[newcomers], joined[newcomers] = True, now
     return np.flatnonzero(chosen)
+
+
+def _newcomers(urge: Floats, count: int, smooth: bool) -> Ints:
+    """The rows with the most urge to move, or an even sample of those that have any.
+
+    A margin of few rows means a `smooth` decision function, whose worst rows lie together. A round
+    on those alone would mend one place and spoil the others.
+    """
+    if smooth and len(misplaced := np.flatnonzero(urge > 0)) > count:
+        ranks = np.arange(count) * len(misplaced) // count
+        return misplaced[np.argsort(-urge[misplaced])[ranks]]
+    able = np.flatnonzero(urge > -np.inf)
+    return able if len(able) <= count else able[np.argpartition(-urge[able], count)[:count]]

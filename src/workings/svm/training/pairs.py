@@ -98,11 +98,14 @@ def train(task: Task, memory: Floats) -> list[Solution]:
 
 def _rows_in_memory(task: Task, largest_pair: int) -> int:
     """Up to this many rows, a whole kernel matrix costs less than choosing which rows to skip."""
-    limit = LARGEST_BLOCK if task.gram.width(task.side) < 100 else LARGEST_BLOCK // 2
+    gram, rows, classes = task.gram, task.side.count, len(task.starts) - 1
+    # A linear kernel caches no rows, so its working sets would repeat their products.
+    limit = LARGEST_BLOCK if gram.width(task.side) < 100 or gram.is_planar else LARGEST_BLOCK // 2
     limit *= min(len(task.runs), 2)
-    small_classes = task.side.count < _GROUP * (len(task.starts) - 1) and largest_pair <= limit
-    if small_classes and task.side.count <= 2 * LARGEST_BLOCK:
-        return max(limit, task.side.count)  # one matrix for all pairs computes no entry twice
+    small_classes = rows < _GROUP * classes and largest_pair <= limit
+    scattered = gram.kernel.name == "precomputed" and classes > 2  # each pair would read it all
+    if (small_classes or scattered) and rows <= 2 * LARGEST_BLOCK:
+        return max(limit, rows)  # one matrix for all pairs takes no entry twice
     return limit
 
 
