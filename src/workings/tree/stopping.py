@@ -75,18 +75,17 @@ class Gate:
         self.limits, self.criterion, self.root = limits, criterion, root
         # A multiway split may be passed over for its size, which makes room for a worse one.
         self.budgeted = limits.max_leaf_nodes < math.inf and not multiway
+        self.weighs_gain = self.budgeted or limits.min_impurity_decrease > 0
+        self.is_strict = self.weighs_gain or limits.significance < 1  # or else every split passes
         self.ranks, self.known = np.array([np.inf]), np.empty(0)
 
-    def lets_through(self, parents: Floats, n_children: Ints, children: Floats) -> Bools | bool:
+    def passes(self, parents: Floats, n_children: Ints, children: Floats) -> Bools:
         """Whether each child may be in the final tree, given the class counts of two levels."""
         limits = self.limits
-        weighs_gain = self.budgeted or limits.min_impurity_decrease > 0
-        if not weighs_gain and limits.significance >= 1:
-            return True
         passed = n_children > 0
         if limits.significance < 1:
             passed &= p_values(n_children, children) <= limits.significance
-        if weighs_gain:
+        if self.weighs_gain:
             above, below = (risks(c, self.root.sum(), self.criterion) for c in (parents, children))
             decrease = falls(above, n_children, below, len(self.root))
             passed &= ~_too_little(decrease, limits)
@@ -128,7 +127,7 @@ class Trimmer:
         stops = self.pure.astype(np.int8)
 
         def mark(nodes: Bools, reason: Stop) -> None:
-            stops[nodes & (stops == Stop.SPLIT.value)] = reason
+            stops[nodes & (stops == Stop.SPLIT.value)] = reason.value
 
         if limits.max_depth < math.inf:
             mark(tree.depth >= limits.max_depth, Stop.MAX_DEPTH)

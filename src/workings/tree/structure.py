@@ -65,8 +65,8 @@ class Tree:
     n_rows: Ints  # int64: the training rows; 0 throughout a tree that was read from text
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            getattr(self, field.name).flags.writeable = False
+        for array in vars(self).values():
+            array.setflags(write=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Tree, tuple(getattr(self, field.name) for field in fields(self))

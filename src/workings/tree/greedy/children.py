@@ -6,8 +6,13 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Bools, Floats, Ints
-from workings.jit import int64, lean_kernel, uint64
-from workings.tree.greedy.state import Level, Lists, class_of, row_of
+from workings.impurity.measures import rounding
+from workings.jit import inline, int64, lean_kernel, uint64
+from workings.lanes import prefetch
+from workings.tree.greedy.state import Level, Lists, class_of, in_units, row_of
+
+_rounding = inline(rounding)
+_AHEAD = 256  # entries; a list that does not fit in the cache is fetched this far in advance
 
 
 class Descent(NamedTuple):
@@ -26,12 +31,17 @@ class Descent(NamedTuple):
 
 
 @lean_kernel
-def tally(lists: Lists, descent: Descent, level: Level, row_units: Ints | None) -> None:
-    """Add each row to its child's class. Without `row_units` each weighs 1."""
+def tally(
+    lists: Lists, descent: Descent, level: Level, row_units: Ints | None, fewest: int
+) -> None:
+    """Add each row to its child's class, and fill in the level. Without `row_units` each weighs 1.
+
+    A child is open if it is impure and has the `fewest` rows that can be split.
+    """
     everyone, bounds, first = lists.entries[-1], descent.bounds[-1], 0
     for f in range(len(descent.n_children)):
         if descent.n_children[f]:
-            for i in range(bounds[f], bounds[f + 1]):
+            for i in range(int64(bounds[f]), bounds[f + 1]):
                 entry = everyone[uint64(i)]
                 row = row_of(entry, lists.packing)
                 child = uint64(first + descent.branch[row])
@@ -39,15 +49,22 @@ def tally(lists: Lists, descent: Descent, level: Level, row_units: Ints | None) 
                 level.units[child, class_of(entry, lists.packing)] += weight
             first += descent.n_children[f]
     for child in range(first):
-        n_present = whole = 0
-        for c in range(level.units.shape[1]):
+        units, n_present, whole, most = level.units[child], 0, 0, 0
+        for c in range(len(units)):
             level.present[child, n_present] = c
-            n_present += level.units[child, c] > 0
-            whole += level.units[child, c]
-            level.counts[child, c] = level.units[child, c] * level.unit[child]
-        level.n_present[child] = n_present
+            n_present, whole = n_present + (units[c] > 0), whole + units[c]
+            most = units[c] if units[c] > most else most
         if row_units is None:
-            level.n_rows[child] = whole
+            level.n_rows[child], level.unit[child] = whole, 1.0
+        slack = _rounding(n_present, 0 if row_units is None else level.n_rows[child])
+        level.n_present[child], level.slack[child, 0], level.slack[child, 1] = n_present, slack, 0.0
+        level.is_open[child] = n_present > 1 and level.n_rows[child] >= fewest
+        lead = most * level.unit[child]
+        for c in range(
+            len(units)
+        ):  # classes that tie for the lead but for rounding are made to tie
+            count = units[c] * level.unit[child]
+            level.counts[child, c] = lead if count >= lead * (1 - slack) else count
 
 
 @lean_kernel
@@ -64,7 +81,7 @@ def weigh(lists: Lists, descent: Descent, level: Level, weights: Floats, row_uni
         for child in children:
             unit[child] = sums[child] = level.n_rows[child] = 0
         for stage in range(3 if descent.n_children[f] else 0):
-            for i in range(bounds[f], bounds[f + 1]):
+            for i in range(int64(bounds[f]), bounds[f + 1]):
                 row = row_of(everyone[uint64(i)], lists.packing)
                 at = uint64(first + descent.branch[row])
                 if stage == 0:
@@ -74,7 +91,7 @@ def weigh(lists: Lists, descent: Descent, level: Level, weights: Floats, row_uni
                 elif stage == 1:
                     sums[at] += int(weights[row] / unit[at]) + 1
                 else:
-                    row_units[row] = max(int(np.rint(weights[row] / unit[at])), 1)
+                    row_units[row] = in_units(weights[row], unit[at])
             for child in children if stage < 2 else range(0):
                 times = level.n_rows[child] if stage == 0 else sums[child]
                 exponent = math.frexp(unit[child])[1] + math.frexp(float(times))[1] - 62
@@ -102,7 +119,8 @@ def split_in_two(
             if keep_left + keep_right == 0:
                 continue
             n_spare = 0
-            for i in range(descent.bounds[j, f], descent.bounds[j, f + 1]):
+            for i in range(int64(descent.bounds[j, f]), descent.bounds[j, f + 1]):
+                prefetch(listed, i + _AHEAD)
                 entry = listed[uint64(end)] = spare[uint64(n_spare)] = listed[uint64(i)]
                 row = int64(row_of(entry, lists.packing))
                 second = descent.bits[uint64(row >> 6)] >> (row & 63) & 1
@@ -133,7 +151,7 @@ def split_in_many(
             for way in range(descent.n_children[f]):
                 places[way] = 0
             n_spare = 0
-            for i in range(descent.bounds[j, f], descent.bounds[j, f + 1]):
+            for i in range(int64(descent.bounds[j, f]), descent.bounds[j, f + 1]):
                 entry = spare[uint64(n_spare)] = listed[uint64(i)]
                 way = descent.branch[row_of(entry, lists.packing)]
                 places[uint64(way)] += 1

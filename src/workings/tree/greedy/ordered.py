@@ -4,16 +4,9 @@ import numpy as np
 
 from workings.arrays import Ints
 from workings.jit import inline, int64, lean_kernel, uint64
-from workings.tree.greedy.scans import (
-    Logs,
-    Scan,
-    Weighing,
-    scan_any,
-    scan_entropy,
-    scan_gini,
-    tied_with,
-)
+from workings.tree.greedy.scans import Logs, Scan, scan_entropy, scan_gini, tied_with
 from workings.tree.greedy.state import Frontier, Level, Lists, Splits, row_of, value_at
+from workings.tree.greedy.strides import Weighing, scan_any
 
 
 @lean_kernel

@@ -9,7 +9,7 @@ from workings.arrays import Floats, Ints
 from workings.encoding import Training
 from workings.impurity import best_candidates
 from workings.impurity.candidates import column_candidates
-from workings.impurity.measures import CRITERIA, EPSILON, rounding
+from workings.impurity.measures import CRITERIA, EPSILON
 from workings.impurity.rules import SLACK, SplitRules
 from workings.tree.greedy.categorical import (
     Grouping,
@@ -18,8 +18,9 @@ from workings.tree.greedy.categorical import (
     search_categorical,
 )
 from workings.tree.greedy.ordered import choose, search_ordered
-from workings.tree.greedy.scans import Logs, Weighing
+from workings.tree.greedy.scans import Logs
 from workings.tree.greedy.state import ENTROPY, GINI, Frontier, Level, Lists, Search, Splits
+from workings.tree.greedy.strides import WORK_ROWS, Weighing
 
 NO_LEVELS = np.empty((0, 3), np.int32)
 
@@ -31,28 +32,22 @@ class CompiledSplitter:
         self, data: Training, rules: SplitRules, lists: Lists, row_units: Ints | None
     ) -> None:
         n, schema = len(data.labels), data.table.schema
-        self.lists, self.n_classes = lists, len(data.classes)
-        self.categorical = np.append(schema.categorical, False)
+        self.lists, self.n_classes, self.categorical = lists, len(data.classes), schema.categorical
         self.most_runs = int(schema.n_levels.max()) + 1 if schema.categorical.any() else 0
-        criterion, multiway = (
-            CRITERIA.index(str(rules.criterion)),
-            rules.categorical_splits != "binary",
-        )
+        criterion = CRITERIA.index(str(rules.criterion))
         min_weight, min_rows = rules.min_weight_leaf * (1 - SLACK), int(rules.min_samples_leaf)
-        self.weighted = row_units is not None
-        if not self.weighted:
-            min_rows = max(min_rows, math.ceil(min_weight))
-        self.search = Search(criterion, multiway, min_rows, min_weight)
-        self.counting = not self.weighted and criterion in (GINI, ENTROPY)
-        self.logs = Logs.up_to(n) if self.counting and criterion == ENTROPY else None
+        self.counting = row_units is None and criterion in (GINI, ENTROPY)
         if row_units is None:
+            min_rows = max(min_rows, math.ceil(min_weight))
             row_units = np.ones(0 if self.counting and not self.most_runs else n, np.int64)
-        self.row_units = row_units
+        self.search = Search(criterion, rules.categorical_splits != "binary", min_rows, min_weight)
+        self.logs = Logs.up_to(n) if self.counting and criterion == ENTROPY else None
+        by_class = data.sample_weight is None and self.n_classes == 2
+        self.row_units, self.pair = row_units, data.class_weight[: 2 * by_class].copy()
         self.ways = np.empty((len(schema), n if self.most_runs else 0), np.int8)
 
     def prepare(self, level: Level) -> None:
-        """Say how close two costs must be to tie."""
-        level.slack[:, 0] = rounding(level.n_present, level.n_rows if self.weighted else 0)
+        """Widen the ties for what the table of logarithms rounds."""
         if self.logs is not None:  # each entry of the table is rounded twice
             errors = 8 * EPSILON * self.logs.table[level.n_rows] + 2 * level.n_present + 2
             level.slack[:, 1] = errors * self.logs.unit
@@ -67,15 +62,13 @@ class CompiledSplitter:
             if not len(columns := columns[~categorical]):
                 return
         # The padding keeps each thread's counts off the others' cache lines.
-        work = np.empty((9, self.n_classes + 8), np.int64)[1:]
-        scans: tuple[Ints | None, tuple[Ints, Logs] | None, Weighing | None]
-        if not self.counting:
-            scans = None, None, Weighing(self.search, self.row_units, work)
-        else:
-            scans = (
-                (work[0], None, None) if self.logs is None else (None, (work[0], self.logs), None)
-            )
-        search_ordered(self.lists, level, frontier, columns, self.search.min_rows, *scans)
+        work = np.empty((WORK_ROWS + 2, self.n_classes + 8), np.int64)[1:]
+        gini = work[0] if self.counting and self.logs is None else None
+        entropy = None if self.logs is None else (work[0], self.logs)
+        other = None if self.counting else Weighing(self.search, self.row_units, self.pair, work)
+        search_ordered(
+            self.lists, level, frontier, columns, self.search.min_rows, gini, entropy, other
+        )
 
     def decide(self, level: Level, frontier: Frontier, splits: Splits, branch: Ints) -> Ints:
         """Fill in `splits` and each row's `branch`; return (node, level, branch) for categories."""

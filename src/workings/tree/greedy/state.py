@@ -13,12 +13,16 @@ times impurity. The lowest cost wins.
 
 from typing import NamedTuple
 
+import numpy as np
 from numpy import uint64
 
-from workings.arrays import Floats, Ints
+from workings.arrays import Bools, Floats, Ints
+from workings.impurity.rules import NO_GAPS
 from workings.jit import inline
+from workings.tree.structure import LEAF
 
 GINI, ENTROPY, ERROR, GAIN_RATIO = range(4)  # positions in impurity's CRITERIA
+_NO_TEST, _NO_VALUES = np.array([[LEAF], [0], [NO_GAPS]], np.int32), np.full((1, 2), np.nan)
 
 
 class Packing(NamedTuple):
@@ -48,6 +52,21 @@ class Level(NamedTuple):
     n_present: Ints
     present: Ints  # (nodes, classes): the classes that occur, first
     slack: Floats  # (nodes, 2): costs tie within cost × slack[0] + slack[1]
+    is_open: Bools  # whether a split is to be looked for
+
+    @classmethod
+    def empty(cls, size: int, n_classes: int) -> "Level":
+        shape = (size, n_classes)
+        return cls(
+            np.empty(size, np.int64),
+            np.zeros(shape, np.int64),
+            np.empty(size),
+            np.empty(shape),
+            np.empty(size, np.int64),
+            np.empty(shape, np.int16),
+            np.empty((size, 2)),
+            np.empty(size, bool),
+        )
 
 
 class Frontier(NamedTuple):
@@ -59,6 +78,12 @@ class Frontier(NamedTuple):
     cut: Ints  # beside `cost`: the entries before it go second; negated if the gaps go first
     record: Floats  # for each open node, the lowest cost that any thread has met so far
 
+    @classmethod
+    def empty(cls, nodes: Ints, bounds: Ints) -> "Frontier":
+        shape, record = (len(bounds) - 1, len(nodes)), np.empty(len(nodes))
+        record.fill(np.inf)
+        return cls(nodes, bounds, np.empty(shape), np.empty(shape, np.int32), record)
+
 
 class Splits(NamedTuple):
     """The test at each node of a level."""
@@ -67,6 +92,11 @@ class Splits(NamedTuple):
     n_children: Ints
     gap_branch: Ints  # NO_GAPS where none were seen
     between: Floats  # (nodes, 2): the values on either side of the threshold
+
+    @classmethod
+    def none(cls, size: int) -> "Splits":
+        tests = _NO_TEST.repeat(size, axis=1)
+        return cls(tests[0], tests[1], tests[2], _NO_VALUES.repeat(size, axis=0))
 
 
 class Search(NamedTuple):
@@ -87,6 +117,11 @@ def class_of(entry: int, packing: Packing) -> uint64:
 @inline
 def row_of(entry: int, packing: Packing) -> uint64:
     return uint64((entry & ((1 << packing.rank_shift) - 1)) >> packing.row_shift)
+
+
+@inline
+def in_units(weight: float, unit: float) -> int:
+    return max(int(np.rint(weight / unit)), 1)
 
 
 @inline
