@@ -11,6 +11,8 @@ import numba
 from numba.core import event
 from numba.extending import is_jitted
 
+from workings.version import __version__
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # No Python-callable C wrapper is ever needed, and leaving it out shortens compiling.
@@ -55,10 +57,10 @@ def inline(function: F) -> F:
 
 
 def _cached(function: F, **options: Any) -> F:
-    # Numba renews a cached kernel only when its own file changes. The cache file is named after
-    # the function, so a checksum in that name also renews it when a file of callees changes.
-    if checksum := _callee_checksum(function.__globals__):
-        function.__qualname__ += f"_{checksum:08x}"
+    # Numba renews a cached kernel only when its own file changes, and even then first unpickles
+    # the old index, which fails if a type in it has moved. The cache file is named after the
+    # function, so a checksum in that name leaves every stale one unread.
+    function.__qualname__ += f"_{_source_checksum(function.__globals__):08x}"
     compiled = numba.njit(**_OPTIONS, **options)(function)
     if is_jitted(compiled):
         with suppress(RuntimeError):  # no writable folder: compile in each process
@@ -66,8 +68,8 @@ def _cached(function: F, **options: Any) -> F:
     return cast(F, compiled)
 
 
-def _callee_checksum(namespace: dict[str, Any]) -> int:
-    """Sum up every other file whose compiled functions a module can reach by name."""
+def _source_checksum(namespace: dict[str, Any]) -> int:
+    """Sum up the release, a module, and each file whose compiled functions it can reach by name."""
     seen, waiting = {namespace["__file__"]}, [namespace]
     while waiting:
         for value in list(waiting.pop().values()):
@@ -75,7 +77,7 @@ def _callee_checksum(namespace: dict[str, Any]) -> int:
             if source and (home := source.__globals__)["__file__"] not in seen:
                 seen.add(home["__file__"])
                 waiting.append(home)
-    return sum(map(_file_checksum, seen - {namespace["__file__"]})) & 0xFFFFFFFF
+    return sum(map(_file_checksum, seen), zlib.crc32(__version__.encode())) & 0xFFFFFFFF
 
 
 @cache
