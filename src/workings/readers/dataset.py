@@ -15,8 +15,9 @@ from workings.readers.formats.detection import open_source
 from workings.readers.labels import as_labels, label_column, read_labels
 from workings.readers.layout import Layout
 from workings.readers.names import find_name, named, plain_name, resolve
-from workings.readers.opened import Block, Opened, Request
+from workings.readers.opened import Block, Opened
 from workings.readers.options import ReadOptions
+from workings.readers.request import Request
 from workings.readers.source import locate
 from workings.readers.table import convert, gather, is_empty, without
 

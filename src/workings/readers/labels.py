@@ -14,8 +14,9 @@ from workings.readers.columns.converter import Converter
 from workings.readers.formats.detection import open_source
 from workings.readers.layout import Layout
 from workings.readers.names import named
-from workings.readers.opened import Block, Opened, Request
+from workings.readers.opened import Block, Opened
 from workings.readers.options import ReadOptions
+from workings.readers.request import Request
 from workings.readers.source import Source, locate, on_disk
 from workings.readers.table import gather
 

@@ -12,7 +12,8 @@ from workings.readers.dataset import in_model_terms, match_columns
 from workings.readers.formats.detection import open_source
 from workings.readers.layout import Layout
 from workings.readers.names import resolve
-from workings.readers.opened import Block, Request
+from workings.readers.opened import Block
+from workings.readers.request import Request
 from workings.readers.source import locate
 from workings.readers.table import filled_blocks, without_nameless_blanks
 

@@ -12,8 +12,9 @@ from workings.readers.columns.converter import Converter
 from workings.readers.formats.detection import open_source
 from workings.readers.grid.body import is_blank, join
 from workings.readers.names import resolve
-from workings.readers.opened import Block, Opened, Request, is_text
+from workings.readers.opened import Block, Opened, is_text
 from workings.readers.options import ReadOptions
+from workings.readers.request import Request
 from workings.readers.source import locate
 
 

@@ -11,7 +11,6 @@ from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
 from workings import DataError, SettingError, read_table
-from workings.readers import opened
 from workings.readers.text import delimited
 
 HEADER = ["town", "width", "count", "kind"]
@@ -260,7 +259,7 @@ def test_a_name_is_not_a_pattern(write):
 
 
 def test_limits(write, monkeypatch):
-    monkeypatch.setattr(opened, "MAX_CELLS", 100)
+    monkeypatch.setattr("workings.readers.request.MAX_CELLS", 100)
     with pytest.raises(DataError, match="limit is 100 cells"):
         read_table(write(text()))
     with pytest.raises(DataError, match="limit is 100,000"):

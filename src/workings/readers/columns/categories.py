@@ -12,7 +12,7 @@ from workings.encoding.schema import Level
 from workings.errors import DataError
 from workings.readers.columns.cells import TextColumn
 from workings.readers.columns.numbers import MANY
-from workings.readers.opened import Request
+from workings.readers.request import Request
 
 _UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\u200b\ufeff\u00ad]")
 # NA may be North America, so these are gaps only where a model does not know them as levels.

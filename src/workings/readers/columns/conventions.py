@@ -10,8 +10,9 @@ from workings.readers.columns import dates, numbers
 from workings.readers.columns.cells import TextColumn, only_gaps_unread
 from workings.readers.columns.dates import Readings
 from workings.readers.columns.numbers import MANY
-from workings.readers.opened import Opened, Request
+from workings.readers.opened import Opened
 from workings.readers.options import DateOrder, Mark
+from workings.readers.request import Request
 from workings.readers.spelling import DATE, GAPS, is_date, is_gap, is_whole, proven_mark
 
 _MARKS: tuple[Mark, Mark] = (".", ",")

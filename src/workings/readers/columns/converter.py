@@ -20,7 +20,8 @@ from workings.readers.columns.cells import (
 )
 from workings.readers.columns.conventions import Conventions, Undecided
 from workings.readers.names import resolve
-from workings.readers.opened import Block, Opened, Request, is_text
+from workings.readers.opened import Block, Opened, is_text
+from workings.readers.request import Request
 from workings.readers.spelling import MAY_BE_VALUE
 
 _may_be_value = re.compile(MAY_BE_VALUE).search

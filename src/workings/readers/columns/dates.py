@@ -25,7 +25,7 @@ _PATTERNS = [re.compile(pattern) for pattern in (_COMPACT, *DATES)]
 _SECOND, _DAY = 10**6, 86_400 * 10**6  # in microseconds
 _UNREAD = np.iinfo(np.int64).min  # NumPy's "not a time"
 _ZERO = ord("0")
-_PART_ROWS = 50_000
+_PART_ROWS = 100_000
 _SAMPLE_ROWS = 2000
 
 

@@ -11,7 +11,8 @@ import polars as pl
 
 from workings.errors import DataError
 from workings.readers.columns.dates import plainest
-from workings.readers.opened import Opened, Request, block_rows, in_sequence, parsing
+from workings.readers.opened import Opened, block_rows, in_sequence, parsing
+from workings.readers.request import Request
 
 _STRING = r"""(?:'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")"""
 _UP_TO_COMMENT = re.compile(rf"""(?:{_STRING}|[^%'"])*(?=%)""")

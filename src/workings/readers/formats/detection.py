@@ -9,7 +9,8 @@ from pkgutil import resolve_name
 
 from workings.errors import DataError, SettingError
 from workings.readers.names import plain_name
-from workings.readers.opened import Opened, Request, parsing
+from workings.readers.opened import Opened, parsing
+from workings.readers.request import Request
 from workings.readers.source import Source, on_disk
 from workings.readers.text.decoding import open_utf8
 

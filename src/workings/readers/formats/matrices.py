@@ -12,7 +12,8 @@ import polars as pl
 from workings.arrays import Array
 from workings.errors import DataError
 from workings.readers.names import numbered
-from workings.readers.opened import Opened, Request, block_rows, in_sequence, parsing
+from workings.readers.opened import Opened, block_rows, in_sequence, parsing
+from workings.readers.request import Request
 from workings.readers.source import Source, choose_part
 
 MAX_ARRAY_BYTES = 4 << 30

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import polars as pl
 
-from workings.readers.opened import Opened, Request, block_rows, in_sequence, parsing
+from workings.readers.opened import Opened, block_rows, in_sequence, parsing
+from workings.readers.request import Request
 from workings.readers.source import Source
 
 _ROW_LABELS = re.compile(r"__index_level_\d+__")  # as pandas stores an index without a name

@@ -15,7 +15,8 @@ from python_calamine import CalamineWorkbook, SheetVisibleEnum
 from workings.readers.formats.sheet_size import check_extent, check_workbook
 from workings.readers.grid.body import Cut, tidy, without_blanks
 from workings.readers.grid.heading import Row, enough_rows, find_heading
-from workings.readers.opened import Block, Opened, Request, parsing
+from workings.readers.opened import Block, Opened, parsing
+from workings.readers.request import Request
 from workings.readers.source import Source, choose_part
 
 

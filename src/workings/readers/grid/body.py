@@ -11,8 +11,9 @@ import polars as pl
 from workings.arrays import Array
 from workings.errors import DataError
 from workings.readers.grid.heading import Heading
-from workings.readers.opened import Block, Request, is_text
+from workings.readers.opened import Block, is_text
 from workings.readers.options import Mark
+from workings.readers.request import Request
 from workings.readers.spelling import is_word
 
 _TOTAL = re.compile(

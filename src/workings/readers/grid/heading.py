@@ -14,7 +14,7 @@ from unicodedata import normalize
 
 from workings.errors import DataError
 from workings.readers.names import numbered, plain_name
-from workings.readers.opened import Request
+from workings.readers.request import Request
 from workings.readers.spelling import is_value, is_word
 
 HEAD_ROWS, HEAD_CELLS, LEAST_HEAD_ROWS = 200, 10_000, 25

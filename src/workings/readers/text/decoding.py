@@ -13,7 +13,7 @@ import chardet
 
 from workings import threads
 from workings.errors import DataError
-from workings.readers.opened import Request
+from workings.readers.request import Request
 from workings.readers.text.scanning import has_lone_return, is_plain_ascii
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]

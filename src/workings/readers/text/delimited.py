@@ -11,8 +11,9 @@ from workings.encoding.schema import fold_name
 from workings.errors import DataError
 from workings.readers.grid.body import tidy
 from workings.readers.grid.heading import HEAD_ROWS, Heading, Row, enough_rows, find_heading
-from workings.readers.opened import Opened, Request
+from workings.readers.opened import Opened
 from workings.readers.options import Mark
+from workings.readers.request import Request
 from workings.readers.spelling import GAPS, proven_mark
 from workings.readers.text.dialect import MAX_LINE, Dialect, find_dialect
 from workings.readers.text.scanning import count, newlines

@@ -16,8 +16,9 @@ from workings.arrays import Ints
 from workings.readers.columns.numbers import plain_numbers
 from workings.readers.grid.body import Cut, blank_rows, without_blanks
 from workings.readers.grid.heading import Heading
-from workings.readers.opened import Block, Request, is_text
+from workings.readers.opened import Block, is_text
 from workings.readers.options import Mark
+from workings.readers.request import Request
 from workings.readers.text.dialect import Dialect
 from workings.readers.text.scanning import (
     count,
@@ -28,7 +29,7 @@ from workings.readers.text.scanning import (
 )
 
 _Parsed = tuple[pl.DataFrame, Ints]  # the rows, and the lines above each and above the end
-_AHEAD = 2
+_AHEAD = 3
 
 
 class Numeric(NamedTuple):
