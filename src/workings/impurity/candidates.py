@@ -193,7 +193,7 @@ class _Node:
 
     def _tables(self, columns: Sequence[Column], found: Divisions) -> list[Candidates]:
         counts, n_rows = np.asarray(found.sums[..., :-1] * self.unit, float), found.sums[..., -1]
-        allowed = (n_rows >= self.rules.min_samples_leaf).all(axis=1)
+        allowed = n_rows.min(axis=1) >= self.rules.min_samples_leaf
         if least := self.rules.min_weight_leaf * (1 - SLACK):
             allowed &= (counts.sum(axis=-1) >= least).all(axis=1)
         _, _, after, gain, score = scores(counts, self.rules.criterion, self.before)

@@ -9,8 +9,8 @@ from workings.document import Block, Document, Heading, KeyFigures, Note, Paragr
 from workings.encoding import prepare
 from workings.errors import DataError, SettingError
 from workings.phrases import counted, listed
-from workings.readers.opened import Request
 from workings.readers.options import ReadOptions
+from workings.readers.request import Request
 from workings.readers.text.decoding import open_utf8
 from workings.tree.classifier import DecisionTreeClassifier
 from workings.tuning.wording import show_settings

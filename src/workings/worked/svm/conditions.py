@@ -40,7 +40,7 @@ class Contests(NamedTuple):
     @classmethod
     def of(cls, fit: Fit) -> "Contests":
         model, data, count = fit.model, fit.data, len(fit.classes)
-        first, second = np.triu_indices(count, 1)
+        first, second = model._fitted().pairs.T
         machine, sign = np.zeros((count, count), np.intp), np.zeros((count, count))
         machine[first, second] = machine[second, first] = np.arange(len(first))
         sign[first, second], sign[second, first] = (-1, 1) if count == 2 else (1, -1)

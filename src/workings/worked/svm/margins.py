@@ -22,17 +22,18 @@ _NARROW = 4  # the most columns whose values fit in the table of support vectors
 
 
 def fit_blocks(fit: Fit) -> list[Block]:
-    model, machines = fit.model, fit.model.machines()
+    model, count = fit.model, len(fit.model.intercept_)
     check_vectors(fit)
-    shown, contests = machines[: fit.limit(3)], Contests.of(fit)
+    shown, contests = min(count, fit.limit(3)), Contests.of(fit)
     blocks = [Heading("The problem"), *_problem(fit)]
     if not contests.optimal(fit):
         blocks.append(_unsolved(fit))
         if math.isinf(model.C) and model.max_iter < 0:
             return blocks  # the multipliers have run off towards infinity, and mean nothing
-    for number, machine in enumerate(shown):
+    for number in range(shown):
+        machine = model._fitted().machine(number)
         blocks += _machine(fit, number, machine, contests.margins(fit, machine))
-    blocks += left_out(len(shown), len(machines), "the first {} pairs of classes")
+    blocks += left_out(shown, count, "the first {} pairs of classes")
     if model.support_vectors_.size:
         blocks += fit.regions("The regions and margins; support vectors are filled.")
     return blocks

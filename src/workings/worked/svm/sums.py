@@ -5,7 +5,6 @@ import numpy as np
 from workings.arrays import Floats, Ints
 from workings.document import Block, Equation, Formula, Heading, Paragraph, Table, notation
 from workings.document.formulas import Term
-from workings.svm.prediction.predictor import Machine
 from workings.worked import arithmetic as a
 from workings.worked import planes
 from workings.worked.standings import Standings
@@ -60,34 +59,27 @@ def preamble(subject: Subject) -> list[Block]:
 
 
 def prediction_blocks(query: Query) -> list[Block]:
-    machines, values = query.model.machines(), query.model.pairwise_decisions(query.row)[0]
-    if len(machines) == 1:
-        return [*_sum(query, 0, machines[0], values[0]), planes.side(query, values[0])]
+    values, names = query.model.pairwise_decisions(query.row)[0], query.classes
+    if len(values) == 1:
+        return [*_sum(query, 0, values[0]), planes.side(query, values[0])]
+    positive, negative = query.model._fitted().pairs.T
+    choices = np.where(values >= 0, positive, negative)
     # The winner's own contests come first.
-    order = sorted(range(len(machines)), key=lambda m: query.winner not in machines[m][:2])
+    others = (positive != query.winner) & (negative != query.winner)
+    order = others.argsort(kind="stable")[: query.limit(15)].tolist()
+    titles = {m: f"{names[positive[m]]} (+) against {names[negative[m]]} (−)" for m in order}
     blocks: list[Block] = []
     for m in sorted(order[: query.limit(3)]):
-        blocks += [
-            Heading(_contest(query, machines[m]), 2),
-            *_sum(query, m, machines[m], values[m]),
-        ]
-    choices = [m.positive if v >= 0 else m.negative for m, v in zip(machines, values, strict=True)]
-    shown = sorted(order[: query.limit(15)])
-    cells = zip(shown, a.figures(values[shown]), strict=True)
-    contests = [
-        [_contest(query, machines[m]), cell, query.classes[choices[m]]] for m, cell in cells
-    ]
+        blocks += [Heading(titles[m], 2), *_sum(query, m, values[m])]
+    cells = zip(shown := sorted(order), a.figures(values[shown]), strict=True)
+    contests = [[titles[m], cell, names[choices[m]]] for m, cell in cells]
     return [
         *blocks,
         Heading("The vote", 2),
         Table(["Machine", "f(x)", "Votes for"], contests, align="lrl"),
-        *left_out(len(shown), len(machines), "{} machines, the winner's first"),
-        *_tally(query, np.bincount(choices, minlength=len(query.classes))),
+        *left_out(len(shown), len(values), "{} machines, the winner's first"),
+        *_tally(query, np.bincount(choices, minlength=len(names))),
     ]
-
-
-def _contest(query: Query, machine: Machine) -> str:
-    return f"{query.classes[machine.positive]} (+) against {query.classes[machine.negative]} (−)"
 
 
 def _tally(query: Query, votes: Ints) -> list[Block]:
@@ -99,10 +91,11 @@ def _tally(query: Query, votes: Ints) -> list[Block]:
     return Standings(query, scores).blocks({"Votes": votes, "Score": scores}, caption=caption)
 
 
-def _sum(query: Query, number: int, machine: Machine, value: float) -> list[Block]:
+def _sum(query: Query, number: int, value: float) -> list[Block]:
     model = query.model
     if model.kernel_.name == "linear":
         return planes.products(query, *plane(query, number), value)
+    machine = model._fitted().machine(number)
     kernel = model.kernel_values(query.row)[0, machine.vectors]
     terms = machine.coefficients * kernel
     shown = a.largest(np.abs(terms), query.limit(12))

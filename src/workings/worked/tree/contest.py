@@ -22,10 +22,10 @@ from workings.worked.tree.partition import Split
 
 # A table of candidates costs rows × classes for each column. The compiled search costs less, but
 # has a price for each call, so it takes over where both a column and the node are this large.
-_TABLED_COLUMN, _TABLED_NODE = 10_000, 120_000
+_TABLED_COLUMN, _TABLED_NODE = 7_000, 120_000
 _TABLED_ROWS = 20_000  # beyond this, the ties within a column are not looked for
 _AT_ONCE = 1 << 18  # class counts; it bounds the memory that a wide table takes
-_STRIP = 5  # columns read together
+_STRIP, _STRIP_CELLS = 5, 200_000  # the least that a thread takes; for less, threads lose time
 _ALL_UP_TO, _BEST_COLUMNS, _TIES = 24, 10, 12
 
 
@@ -117,7 +117,8 @@ def _between_columns(data: Training, rows: Ints, rules: SplitRules, scoring: Sco
     def bests_of(span: tuple[int, int]) -> list[Split | None]:
         return list(map(best_of, range(*span), _strip(data.table.values, rows, *span)))
 
-    found = chain.from_iterable(threads.run(bests_of, threads.spans(len(schema), _STRIP)))
+    strips = threads.spans(len(schema), max(_STRIP, _STRIP_CELLS // len(rows)))
+    found = chain.from_iterable(threads.run(bests_of, strips))
     bests = {j: split for j, split in enumerate(found) if split is not None}
     if not bests:
         return Contest([], 0, False, [], 0)
