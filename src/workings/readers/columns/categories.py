@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from unicodedata import normalize
 
 import polars as pl
@@ -22,40 +21,26 @@ _SUBTOTALS = {
     for joint in ("", "-", " ")
     for case in (str.capitalize, str.title, str.upper, str.lower)
 }
+_QUICKER_IN_PYTHON = 1000  # values to search
 _SHORT_CODE = 2  # letters; in codes such as Aa and AA the case may be the point
 
 
-@lru_cache(maxsize=1024)  # the columns of a wide table share their values
 def fold(value: str) -> str:
     """What is left of a value without its case, spacing, character width and final full stop."""
+    if value.isascii() and value.isalnum():
+        return value.lower()
     plain = " ".join(_UNSEEN.sub("", normalize("NFKC", value)).casefold().split())
     return plain.removesuffix(".") or plain
 
 
 def merge_spellings(column: TextColumn, request: Request) -> pl.Series:
     """Give values that differ only in spelling their commonest one."""
-    cells, case = column.cells, request.options.case
-    distinct = column.distinct
+    cells, distinct, case = column.cells, column.distinct, request.options.case
+    _remark_on_words(column, request)
     identifiers = len(distinct) > max(MANY, len(cells) // 2)
-    # A few values are quicker to search in Python.
-    listed = (
-        distinct.filter(distinct.is_in([*_GAP_WORDS, *_SUBTOTALS])) if identifiers else distinct
-    ).to_list()
-    if kept := min(set(_GAP_WORDS).intersection(listed), default=None):
-        request.decide(
-            f"In column {column.name!r}, {kept!r} is kept as a category "
-            f"(--missing {kept!r} makes it a gap).",
-            "note",
-        )
-    if sums := sorted(_SUBTOTALS.intersection(listed)):
-        request.decide(
-            f"Column {column.name!r} has {column.first(pl.Series(sums))}. Rows of totals inside "
-            "the table are read as data, so take them out of the file.",
-            "warning",
-        )
     if case == "keep" or (case is None and identifiers):
         return cells
-    if len(set(map(fold, distinct.to_list() if identifiers else listed))) == len(distinct):
+    if len(set(map(fold, distinct.to_list()))) == len(distinct):
         return cells
     counts = cells.drop_nulls().alias("value").value_counts()
     groups = defaultdict(list)
@@ -71,6 +56,26 @@ def merge_spellings(column: TextColumn, request: Request) -> pl.Series:
         raise DataError(f"{found}. Give --case merge if they mean the same, or else --case keep.")
     request.decide(f"{found}; they are merged (--case keep overrides).", "warning")
     return cells.replace({other: group[0] for group in clashes.values() for other in group[1:]})
+
+
+def _remark_on_words(column: TextColumn, request: Request) -> None:
+    """Point out the values that may not be meant as categories."""
+    values = column.distinct
+    if len(values) > _QUICKER_IN_PYTHON:
+        values = values.filter(values.is_in([*_GAP_WORDS, *_SUBTOTALS]))
+    present = set(values.to_list())
+    if kept := min(present.intersection(_GAP_WORDS), default=None):
+        request.decide(
+            f"In column {column.name!r}, {kept!r} is kept as a category "
+            f"(--missing {kept!r} makes it a gap).",
+            "note",
+        )
+    if sums := sorted(present & _SUBTOTALS):
+        request.decide(
+            f"Column {column.name!r} has {column.first(pl.Series(sums))}. Rows of totals inside "
+            "the table are read as data, so take them out of the file.",
+            "warning",
+        )
 
 
 class KnownLevels:

@@ -72,8 +72,8 @@ def survey(columns: Sequence[pl.Series], missing: Sequence[str]) -> list[Survey]
 
 def _distinct(columns: Sequence[pl.Series]) -> tuple[pl.Series, list[int]]:
     """Each column's values, end to end, and the bounds between the columns."""
-    lists = pl.DataFrame(columns).select(pl.all().unique().drop_nulls().implode())
-    found = pl.concat(lists.get_columns())
+    lists = pl.DataFrame(columns).select(pl.all().unique().implode())
+    found = pl.concat(lists.get_columns(), rechunk=True).list.drop_nulls()
     return found.explode(empty_as_null=False), [0, *accumulate(found.list.len().to_list())]
 
 
@@ -87,7 +87,7 @@ def _any_between(found: pl.Series, bounds: list[int]) -> Array:
 
 def _tidy(text: pl.Series, missing: Sequence[str]) -> pl.Series:
     text = text.str.strip_chars(_PADDING)
-    if text.str.contains("[^\\x00-\u02ff]").any():  # accents that stand alone begin at U+0300
+    if text.str.len_bytes().sum() > text.str.len_chars().sum():  # composing is slow, even in ASCII
         text = text.str.normalize("NFC")
     return with_gaps(text, text.is_in(["", *ERRORS, *missing]))
 

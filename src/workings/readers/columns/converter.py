@@ -54,41 +54,33 @@ class Converter:
         }
 
     def convert(self, block: Block) -> pl.DataFrame:
+        """Columns are settled as early as they can be: by their own type, as bare numbers or
+        dates, by their distinct values, or last of all by what the other columns showed."""
         frame, lines = block
         self.conventions.may_wait = True
-        columns = dict(zip(frame.columns, frame.get_columns(), strict=True))
-        text = []
-        for name, cells in columns.items():
-            if not is_text(cells):
-                cells = columns[name] = self._typed(cells)
-                if not is_text(cells):
-                    continue
-            if (bare := self._bare(cells, lines)) is None:
-                text.append(cells)
-            else:
-                columns[name] = null_for_nan(bare)
-        undecided = []
-        for found in survey(text, self.missing):
+        columns = [cells if is_text(cells) else self._typed(cells) for cells in frame]
+        columns = [self._bare(cells, lines) if is_text(cells) else cells for cells in columns]
+        text = [j for j, cells in enumerate(columns) if is_text(cells)]
+        undecided = {}
+        for j, found in zip(text, survey([columns[j] for j in text], self.missing), strict=True):
             column = self._surveyed(found, lines)
             try:
-                columns[column.name] = self._read(column)
+                columns[j] = self._read(column)
             except Undecided:
-                undecided.append(column)
+                undecided[j] = column
         self.conventions.may_wait = False
-        for column in undecided:
-            columns[column.name] = self._read(column)
-        return pl.DataFrame(list(columns.values()))
+        for j, column in undecided.items():
+            columns[j] = self._read(column)
+        return pl.DataFrame(columns)
 
     def _typed(self, cells: pl.Series) -> pl.Series:
         """A column that came with a type: as it is, or as text if another kind is demanded."""
         cells, kind = self._without_missing(cells), self.kinds.get(cells.name)
         if (own := declared_kind(cells)) == (kind or own):
             return null_for_nan(cells)
-        return (
-            cells.cast(pl.Int8)
-            if cells.dtype == pl.Boolean and kind == "number"
-            else as_text(cells)
-        )
+        if cells.dtype == pl.Boolean and kind == "number":
+            return cells.cast(pl.Int8)
+        return as_text(cells)
 
     def _kind(self, name: str) -> str | None:
         """The kind that a column of text must be, if that is not left to its values."""
@@ -105,15 +97,16 @@ class Converter:
             cells, distinct, lines, self.opened.place, kind, known_as, name == self.target
         )
 
-    def _bare(self, cells: pl.Series, lines: Ints) -> pl.Series | None:
-        """Numbers or dates that need no tidying, which spares finding their distinct values."""
+    def _bare(self, cells: pl.Series, lines: Ints) -> pl.Series:
+        """Numbers or dates if they need no tidying, and otherwise the same text."""
         kind = self._kind(cells.name)
         if kind == "category" or self.missing or not _may_be_value(cells[0] or "0"):
-            return None
+            return cells
         try:
-            return self.conventions.bare(self._describe(cells, cells, lines, kind))
+            bare = self.conventions.bare(self._describe(cells, cells, lines, kind))
         except Undecided:
-            return None
+            return cells
+        return cells if bare is None else null_for_nan(bare)
 
     def _surveyed(self, found: Survey, lines: Ints) -> TextColumn:
         cells, distinct, only_words = found

@@ -38,10 +38,10 @@ def without_unit(values: pl.Series, known: str | None) -> tuple[pl.Series, str |
     A percentage becomes a fraction, as it is in a spreadsheet.
     """
     values = _signed(values)
+    if not values.str.contains(_UNIT).any():
+        return values, None
     found = values.str.extract_groups(_UNIT).struct.unnest()
     units = found.to_series(0).fill_null(found.to_series(1))
-    if units.null_count() == len(units):
-        return values, None
     unit = units.drop_nulls().mode().sort()[0]
     carriers = (units == unit).fill_null(False)
     usual = 2 * carriers.sum() > len(values)
@@ -56,8 +56,9 @@ def without_unit(values: pl.Series, known: str | None) -> tuple[pl.Series, str |
 
 
 def _signed(values: pl.Series) -> pl.Series:
-    for spelling, plain in _SIGNS.items():
-        values = values.str.replace(spelling, plain)
+    if values.str.contains("|".join(_SIGNS)).any():  # far quicker than replacing nothing
+        for spelling, plain in _SIGNS.items():
+            values = values.str.replace(spelling, plain)
     return values
 
 
@@ -66,9 +67,9 @@ def suits(values: pl.Series, mark: Mark) -> pl.Series:
 
 
 def to_numbers(values: pl.Series, mark: Mark) -> pl.Series:
-    """Integers if all are, else floats; null where a value is no number under this mark."""
+    """Values that all suit the mark: as integers if all are, and otherwise as floats."""
     digits = values.str.replace_all(r"[\s'’" + ("," if mark == "." else ".") + "]", "")
-    digits = digits.str.replace(",", ".", literal=True).set(~suits(values, mark), None)
+    digits = digits.str.replace(",", ".", literal=True)
     whole = digits.cast(pl.Int64, strict=False)
     return whole if whole.null_count() == digits.null_count() else digits.cast(pl.Float64)
 
