@@ -27,7 +27,7 @@ def sweep_cells(cells: Sequence[Any], sweep: Sweep, report: Report) -> None:
         for cell in order:
             if (wanted := cells[cell].max_iter) > done:
                 progress, done = progress.after(lesson, wanted - done), wanted
-            plane = progress.times(float(model.eta0)).plane(cells[cell].average)
-            report(Answer(cell, number, classes, class_scores(matrix, *plane, len(classes))))
+            coef, bias = progress.times(float(model.eta0)).plane(cells[cell].average)
+            report(Answer(cell, number, classes, class_scores(matrix, coef, bias, len(classes))))
 
     threads.run(run_fold, range(len(sweep.folds)))

@@ -131,7 +131,7 @@ class SVC(Classifier):
 
     def machines(self) -> list[Machine]:
         """The two-class machines, in the order of `intercept_` and the rows of `coef_`."""
-        return self._fitted().machines()
+        return list(map(self._fitted().machine, range(len(self.intercept_))))
 
     @property
     def coef_(self) -> Floats:

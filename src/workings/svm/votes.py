@@ -13,36 +13,38 @@ def class_pairs(classes: int) -> Ints:
     return np.column_stack(np.nonzero(each[:, None] < each))
 
 
-def check_finite(decisions: Floats) -> Floats:
-    if not np.isfinite(decisions).all():
+def check_finite(values: Floats) -> Floats:
+    """Takes decision values, or the scores that they make."""
+    if not np.isfinite(values).all():
         raise DataError(
             "The SVM's decision value overflows on these rows: some value is vastly larger than "
             "those it was fitted on."
         )
-    return decisions
+    return values
 
 
 def class_scores(decisions: Floats, classes: int) -> Floats:
-    """Votes, plus a confidence that is too small to overturn one; see `SVC.decision_function`."""
+    """Votes, plus a confidence that is too small to overturn one; see `SVC.decision_function`.
+
+    `decisions` has a row for each pair, and the scores have one for each query.
+    """
     if classes == 2:
-        return decisions[:, 0]
-    scores = np.zeros((len(decisions), classes))
-    _tally(np.ascontiguousarray(decisions), scores, np.empty(classes))
-    return scores
+        return decisions[0]
+    votes, margins = np.zeros((2, classes, decisions.shape[1]))
+    _tally(np.ascontiguousarray(decisions), votes, margins)
+    return np.ascontiguousarray((votes + margins / (3 * (np.abs(margins) + 1))).T)
 
 
 @lean_kernel
-def _tally(decisions: Floats, scores: Floats, margins: Floats) -> None:
-    """Class a meets each later class b. Unsigned indices spare the test for a negative one."""
-    classes, one = np.uint64(len(margins)), np.uint64(1)
-    for row in range(len(scores)):
-        margins[:] = 0.0
-        pair = np.uint64(0)
-        for a in range(classes):
-            wins, margin = 0, margins[a]
-            for b in range(a + one, classes):
-                value, pair = decisions[row, pair], pair + one
-                wins, margin = wins + (value >= 0), margin + value
-                scores[row, b] += value < 0
-                margins[b] -= value
-            scores[row, a] = scores[row, a] + wins + margin / (3 * (abs(margin) + 1))
+def _tally(decisions: Floats, votes: Floats, margins: Floats) -> None:
+    """The innermost loops run along the queries, so they compile to vector instructions."""
+    pair = 0
+    for a in range(len(votes)):
+        for b in range(a + 1, len(votes)):
+            for q in range(decisions.shape[1]):
+                votes[a, q] += decisions[pair, q] >= 0
+                margins[a, q] += decisions[pair, q]
+            for q in range(decisions.shape[1]):
+                votes[b, q] += decisions[pair, q] < 0
+                margins[b, q] -= decisions[pair, q]
+            pair += 1

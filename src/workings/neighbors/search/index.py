@@ -68,15 +68,16 @@ class Index:
     def plan(self, k: int) -> list[str]:
         """The methods to try, the quickest first."""
         rows, width = self.points.shape
-        if self.space.scales is not None or rows * (width + 4) < (2**15 if width < 48 else 2**12):
+        # A small table needs no structure, and so no more kernels compiled, until it is much used.
+        small = rows * (width + 4) < 2**15 and self.asked * self.points.size < 2**25
+        if self.space.scales is not None or small:
             return ["scan"]
         if self.asked <= 16 and width >= 16:
             return ["direct"]
-        if width < 20 and rows >= 120 * 2**width and rows >= 8 * k:
+        if width < 20 and rows >= max(120 * 2**width, 8 * k):
             return ["tree"]
-        if self.space.term != pairwise.SQUARES or rows < 12 * k or width > 2**15:
-            return ["scan"]
-        if self.asked * self.points.size < 2**23:  # too little work to repay the bounds
+        repaid = self.asked * self.points.size >= 2**23 and rows * width >= 2**12
+        if self.space.term != pairwise.SQUARES or rows < 12 * k or width > 2**15 or not repaid:
             return ["scan"]
         # Projecting the rows costs about as much as a few hundred queries.
         worth_it = width >= 3 * _AXES and rows >= 4000 and self.asked >= 300

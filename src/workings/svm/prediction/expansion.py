@@ -1,7 +1,7 @@
 """From support vectors and their multipliers to each pair's decision value."""
 
-import math
-from itertools import pairwise
+from bisect import bisect_right
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -19,61 +19,54 @@ class Expansion(NamedTuple):
     vectors: Side
     starts: Ints
     beta: Array  # (vectors, models, classes − 1)
+    intercepts: Floats  # (models, pairs)
 
     @property
     def rows_at_once(self) -> int:
-        """How many queries to give `sums`, so that what it returns stays small."""
-        return max(1, min(512, 8 * TILE // (self._lines * len(self.starts))))
+        """How many queries to give `decisions`, so that what it returns stays small."""
+        return max(1, min(512, 12 * TILE // self.intercepts.size))
 
     def columns_at_once(self, queries: int) -> int:
-        """A multiple of 64, for the sake of `screen`, unless it takes all the vectors."""
-        return min(max(TILE // max(queries, 1) // 64 * 64, 512), max(len(self.beta), 1))
-
-    def sums(self, queries: Side) -> Array:
-        """Σ β K over the vectors of each class: (classes, queries, models, classes − 1)."""
-        beta = self.beta.reshape(len(self.beta), self._lines)
-        sums = np.empty((len(self.starts) - 1, queries.count, self._lines))
-        first = last = 0
-        block = np.empty((queries.count, 0))  # the kernel values of the vectors first:last
-        for total, (low, high) in zip(sums, pairwise(self.starts.tolist()), strict=True):
-            end = min(high, last)
-            np.matmul(block[:, low - first : end - first], beta[low:end], out=total)
-            while last < high:
-                threads.checkpoint()
-                first, last = last, min(last + self.columns_at_once(queries.count), len(beta))
-                block = self.gram.block(queries, self.vectors.take(slice(first, last)))
-                total += block[:, : high - first] @ beta[first : min(high, last)]
-        return sums.reshape(*sums.shape[:2], *self.beta.shape[1:])
+        """A multiple of 64, for the sake of `screen`."""
+        return max(TILE // max(queries, 1) // 64 * 64, 512)
 
     def decisions(self, queries: Side) -> Floats:
-        """Each pair's sum, without its intercept: (models, queries, pairs)."""
-        return _pair_up(self.sums(queries))
+        """Each pair's Σ β K plus its intercept: (models, pairs, queries)."""
+        totals = np.empty((*self.intercepts.shape, queries.count))
+        totals[:] = self.intercepts[..., None]
+        self._add_up(lambda some: self.gram.block(queries, self.vectors.take(some)).T, totals)
+        return totals
 
     def planes(self) -> Floats:
         """Each pair's weight vector Σ β x under a linear kernel: (models, pairs, columns)."""
-        points, beta = self.vectors.values.T, self.beta.reshape(len(self.beta), self._lines)
-        sums = np.array([points[:, a:b] @ beta[a:b] for a, b in pairwise(self.starts.tolist())])
-        return _pair_up(sums.reshape(*sums.shape[:2], *self.beta.shape[1:])).mT
+        totals = np.zeros((*self.intercepts.shape, self.vectors.values.shape[1]))
+        self._add_up(lambda some: self.vectors.values[some], totals)
+        return totals
 
-    @property
-    def _lines(self) -> int:
-        return math.prod(self.beta.shape[1:])
+    def _add_up(self, terms_of: Callable[[slice], Array], totals: Floats) -> None:
+        """Add β times each vector's row of terms to every pair that its class is in.
 
-
-def _pair_up(sums: Floats) -> Floats:
-    classes, rows, models, _ = sums.shape
-    paired = np.empty((models, rows, math.comb(classes, 2)))
-    _add_sides(sums, paired)
-    return paired
+        One matrix product does that for all the vectors of a class within a block.
+        """
+        vectors, models, lines = self.beta.shape
+        beta, starts = self.beta.reshape(vectors, models * lines).T, self.starts.tolist()
+        sums = np.empty((models * lines, totals.shape[2]))
+        for first, last in threads.spans(vectors, self.columns_at_once(totals.shape[2])):
+            threads.checkpoint()
+            terms = terms_of(slice(first, last))
+            for c in range(bisect_right(starts, first) - 1, bisect_right(starts, last - 1)):
+                low, high = max(starts[c], first), min(starts[c + 1], last)
+                np.matmul(beta[:, low:high], terms[low - first : high - first], out=sums)
+                _add_to_pairs(sums, c, totals)
 
 
 @lean_kernel
-def _add_sides(sums: Floats, paired: Floats) -> None:
-    """In the pair (a, b), the vectors of a use line b − 1, and those of b line a."""
-    for model in range(len(paired)):
-        for row in range(paired.shape[1]):
-            pair, one = np.uint64(0), np.uint64(1)
-            for a in range(np.uint64(len(sums))):
-                for b in range(a + one, np.uint64(len(sums))):
-                    value = sums[a, row, model, b - one] + sums[b, row, model, a]
-                    paired[model, row, pair], pair = value, pair + one
+def _add_to_pairs(sums: Floats, c: int, totals: Floats) -> None:
+    """The lines of class c are its pairs with each of the other classes, in their order."""
+    lines = len(sums) // len(totals)
+    for model in range(len(totals)):
+        for line in range(lines):
+            a, b = (line, c) if line < c else (c, line + 1)
+            pair, source = np.uint64(a * (2 * lines - a - 1) // 2 + b - 1), model * lines + line
+            for q in range(totals.shape[2]):
+                totals[model, pair, q] += sums[np.uint64(source), q]

@@ -46,21 +46,19 @@ class Predictor:
     def pairs(self) -> Ints:
         return class_pairs(len(self.counts))
 
-    def machines(self) -> list[Machine]:
-        owner = np.repeat(np.arange(len(self.counts)), self.counts)
-        lines, machines = self.coefficients, []
-        for (a, b), intercept in zip(self.pairs.tolist(), self.intercepts.tolist(), strict=True):
-            coefficients = (owner == a) * lines[b - 1] + (owner == b) * lines[a]
-            vectors = np.flatnonzero(coefficients)
-            sides = (b, a) if len(self.counts) == 2 else (a, b)
-            machines.append(Machine(*sides, vectors, coefficients[vectors], intercept))
-        return machines
+    def machine(self, number: int) -> Machine:
+        a, b = self.pairs[number].tolist()
+        first, second = (np.arange(self._starts[c], self._starts[c + 1]) for c in (a, b))
+        vectors = np.concatenate([first, second])
+        beta = np.concatenate([self.coefficients[b - 1, first], self.coefficients[a, second]])
+        sides, used = (b, a) if len(self.counts) == 2 else (a, b), beta != 0
+        return Machine(*sides, vectors[used], beta[used], float(self.intercepts[number]))
 
     def decisions(self, table: Table) -> Floats:
-        return self._in_blocks(table, self._decisions)
+        return self._in_blocks(table, lambda points: check_finite(self._decisions(points).T.copy()))
 
     def scores(self, table: Table) -> Floats:
-        return self._in_blocks(table, lambda points: self._scores(self._decisions(points)))
+        return self._in_blocks(table, self._scores)
 
     def winners(self, table: Table) -> Ints:
         """``winners(scores)``. Where products are the cost, float32 settles all but close calls."""
@@ -102,21 +100,24 @@ class Predictor:
             rows = -(-len(table) // (2 * -(-len(table) // (2 * most))))
             return np.concatenate(threads.run(block, threads.spans(len(table), rows)))
 
-    def _scores(self, decisions: Floats) -> Floats:
-        return class_scores(decisions, len(self.counts))
+    def _scores(self, points: Floats) -> Floats:
+        return check_finite(class_scores(self._decisions(points), len(self.counts)))
 
     def _decisions(self, points: Floats) -> Floats:
+        """A row for each pair."""
         if self.kernel.name == "linear":
-            return check_finite(pairwise.linear_scores(points, self._panels))
+            return pairwise.linear_scores(points, self._panels).T
         expansion = self._expansion
         if self.kernel.name == "precomputed":
             expansion = expansion._replace(gram=Gram(self.kernel, pairwise.frozen(points)))
             queries = positions(np.arange(len(points)))
         else:
             queries = expansion.gram.side(Cloud(points, self._cloud.centre))
-        decisions = expansion.decisions(queries)[0]
-        decisions += self.intercepts
-        return check_finite(decisions)
+        return expansion.decisions(queries)[0]
+
+    @cached_property
+    def _starts(self) -> Ints:
+        return np.concatenate([[0], np.cumsum(self.counts)])
 
     @cached_property
     def _panels(self) -> pairwise.Panels:
@@ -128,14 +129,15 @@ class Predictor:
 
     @cached_property
     def _expansion(self) -> Expansion:
-        starts = np.concatenate([[0], np.cumsum(self.counts)])
-        beta = np.ascontiguousarray(self.coefficients.T)[:, None]
         if self.kernel.name == "precomputed":
-            return Expansion(Gram(self.kernel), positions(self.support), starts, beta)
-        gram = Gram.over(self._cloud, self.kernel)
-        return Expansion(gram, gram.side(self._cloud), starts, beta)
+            gram, vectors = Gram(self.kernel), positions(self.support)
+        else:
+            gram = Gram.over(self._cloud, self.kernel)
+            vectors = gram.side(self._cloud)
+        beta = np.ascontiguousarray(self.coefficients.T)[:, None]
+        return Expansion(gram, vectors, self._starts, beta, self.intercepts[None])
 
     @cached_property
     def _screen(self) -> Screen:
         with np.errstate(all="ignore"):  # what overflows float32 is never found sure
-            return Screen(self._expansion, self._cloud, self.pairs, self.intercepts)
+            return Screen(self._expansion, self._cloud, self.pairs)

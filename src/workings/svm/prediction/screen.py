@@ -34,30 +34,33 @@ class _Panelled(Gram):
 class Screen:
     """An rbf expansion in float32, with |β| and |βv| as two more models that bound the error."""
 
-    def __init__(self, exact: Expansion, cloud: Cloud, pairs: Ints, intercepts: Floats) -> None:
-        self.gram, self.cloud, self.pairs, self.intercepts = exact.gram, cloud, pairs, intercepts
+    def __init__(self, exact: Expansion, cloud: Cloud, pairs: Ints) -> None:
+        self.gram, self.cloud, self.pairs = exact.gram, cloud, pairs
         offsets, beta = exact.vectors.offsets, exact.beta
-        count, panels = len(offsets), empty_panels(*cloud.centred.shape)
+        count, panels = len(offsets), empty_panels(len(offsets), len(cloud.centre))
         lay_out(cloud.centred.astype(np.float32), np.zeros(count), 0.0, panels)
         padded = len(panels) * PANEL
         models = np.zeros((padded, 3, beta.shape[2]), np.float32)
         models[:count] = np.hstack([beta, np.abs(beta), np.abs(beta * offsets[:, None, None])])
         side = Side(np.arange(padded), np.pad(offsets, (0, padded - count)).astype(np.float32))
         starts = np.append(exact.starts[:-1], padded)
-        self.single = Expansion(_Panelled(self.gram.kernel, panels), side, starts, models)
+        intercepts = np.pad(exact.intercepts, ((0, 2), (0, 0)))
+        self.single = Expansion(
+            _Panelled(self.gram.kernel, panels), side, starts, models, intercepts
+        )
 
     def sure_winners(self, points: Floats) -> Ints:
         """The class that wins all its pairs by more than float32 can be wrong, or else -1."""
         queries = self.gram.side(Cloud(points, self.cloud.centre, dtype=np.float32))
-        sums, mass, moment = self.single.decisions(queries)
+        decisions, mass, moment = self.single.decisions(queries)
         drift = 2 * self.gram.kernel.gamma * (points.shape[1] + 16) * _ROUNDING
-        reach = np.abs(queries.offsets[:, None])
-        summing = (self.single.columns_at_once(len(points)) + 16) * _ROUNDING
+        reach = np.abs(queries.offsets)
+        terms = min(self.single.columns_at_once(len(points)), len(self.single.beta))
+        summing = (terms + 16) * _ROUNDING
         error = 1.25 * ((drift * reach + summing) * mass + drift * moment) + 1e-30
-        decisions, classes = sums + self.intercepts, len(self.single.starts) - 1
+        classes = len(self.single.starts) - 1
         found = winners(class_scores(decisions, classes))
-        first, second = (self.pairs[:, ::-1] if classes == 2 else self.pairs).T
-        own = found[:, None]
-        sure = ((first != own) | (decisions > error)) & ((second != own) | (decisions < -error))
-        small = drift * (reach[:, 0] + self.cloud.radius_squared) < 0.1  # so that eᵈ − 1 ≈ d
-        return np.where(sure.all(axis=1) & small, found, -1)
+        first, second = (self.pairs[:, ::-1] if classes == 2 else self.pairs).T[..., None]
+        sure = ((first != found) | (decisions > error)) & ((second != found) | (decisions < -error))
+        small = drift * (reach + self.cloud.radius_squared) < 0.1  # so that eᵈ − 1 ≈ d
+        return np.where(sure.all(axis=0) & small, found, -1)

@@ -24,7 +24,7 @@ class Support(NamedTuple):
 
     def expansion(self, task: Task) -> Expansion:
         beta = np.ascontiguousarray(self.beta.transpose(2, 0, 1))
-        return Expansion(task.gram, task.side.take(self.rows), self.starts, beta)
+        return Expansion(task.gram, task.side.take(self.rows), self.starts, beta, self.intercepts)
 
 
 def support_of(task: Task, solutions: Sequence[Solution]) -> Support:

@@ -144,17 +144,18 @@ class _Source:
 
 
 def _scores(task: Task, solutions: Sequence[Solution], queries: Side) -> list[Floats]:
-    support, classes = support_of(task, solutions), len(task.starts) - 1
-    expansion = support.expansion(task)
-    weights = expansion.planes() if task.gram.is_planar else None
+    expansion, classes = support_of(task, solutions).expansion(task), len(task.starts) - 1
+    planes = expansion.planes() if task.gram.is_planar else None
 
+    @np.errstate(all="ignore")
     def score(span: tuple[int, int]) -> Floats:
         part = queries.take(slice(*span))
-        with np.errstate(all="ignore"):
-            sums = expansion.decisions(part) if weights is None else part.values @ weights.mT
-        decisions = check_finite(sums + support.intercepts[:, None])
-        scores = class_scores(decisions.reshape(-1, decisions.shape[2]), classes)
-        return scores.reshape(len(solutions), part.count, *scores.shape[1:])
+        if planes is None:
+            decisions = expansion.decisions(part)
+        else:
+            decisions = planes @ part.values.T
+            decisions += expansion.intercepts[..., None]
+        return check_finite(np.array([class_scores(each, classes) for each in decisions]))
 
     spans = threads.spans(queries.count, expansion.rows_at_once) or [(0, 0)]
     return list(np.concatenate(threads.run(score, spans), axis=1))
