@@ -119,9 +119,28 @@ def _blas() -> Any:
     return ThreadpoolController().select(user_api="blas")
 
 
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    _disown_blas()
+    limiter = _blas().limit(limits=1)
+    try:
+        yield
+    finally:
+        _disown_blas()
+        limiter.restore_original_limits()
+        _disown_blas()
+
+
+def _disown_blas() -> None:
+    """threadpoolctl 3.8 ignores every thread but the first to set a limit; ours may be any."""
+    for library in _blas().lib_controllers:
+        if hasattr(library, "clear_controlling_thread"):
+            library.clear_controlling_thread(force=True)
+
+
 # ``with serial_blas:`` keeps each matrix product on the thread that calls it. BLAS's own threads
 # would fight the pool for processors, and change the rounding with their number.
-serial_blas = Overlapping(lambda: _blas().limit(limits=1))
+serial_blas = Overlapping(_one_blas_thread)
 
 
 @cache
