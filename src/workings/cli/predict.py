@@ -36,7 +36,7 @@ def predict(
         Add a column for each class's probability.
     """
     from workings.modelfile.predictions import as_csv, as_json, predict_file
-    from workings.readers.opened import Request
+    from workings.readers.request import Request
 
     check_output(output, model, data)
     suffix = output.suffix.lower() if output else ""

@@ -10,7 +10,7 @@ from workings.errors import DataError, SettingError
 from workings.estimator.wrappers import unwrap
 from workings.files import PathLike
 from workings.modelfile.archive import SavedModel
-from workings.readers.opened import Request
+from workings.readers.request import Request
 from workings.readers.stream import read_batches
 
 # A spreadsheet runs a cell that begins so, unless it is a lone sign or a plain number.
