@@ -1,4 +1,4 @@
-"""Five nearest neighbours: fit and predict."""
+"""Nearest neighbours: fit and predict."""
 
 from collections.abc import Callable
 
@@ -71,6 +71,17 @@ def medium() -> Race:
 def fashion() -> Race:
     X, y = data.fashion()
     return _euclidean(X[:20_000], y[:20_000], data.fashion("t10k")[0][:2000])
+
+
+@race("300-NN, 200,000 × 3, 2,000 queries")
+def large_k() -> Race:
+    X, y, queries = _split(data.synthetic(202_000, 3), 200_000)
+    peer = KNeighborsClassifier(300, n_jobs=wk.threads.count())
+    return Race(
+        lambda: wk.KNeighborsClassifier(300).fit(X, y).predict(queries),
+        {"scikit-learn": lambda: peer.fit(X, y).predict(queries)},
+        lambda ours, peers: all((ours == theirs).all() for theirs in peers.values()),
+    )
 
 
 @race("5-NN city-block, 20,000 × 20, 5,000 queries")

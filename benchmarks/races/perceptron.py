@@ -28,6 +28,18 @@ def fashion() -> Race:
     return _fit(*data.fashion(), 5)
 
 
+@race("Perceptron, predict, two classes, 200,000 × 20")
+def predict() -> Race:
+    X, y = data.synthetic(200_000)
+    peer = Perceptron(max_iter=2, tol=None, shuffle=False).fit(X, y)
+    ours = wk.Perceptron.from_weights(peer.coef_, peer.intercept_)
+    return Race(
+        lambda: ours.predict(X),
+        {"scikit-learn": lambda: peer.predict(X)},
+        lambda mine, peers: all((mine == theirs).all() for theirs in peers.values()),
+    )
+
+
 @race("Perceptron, grid over 20 numbers of passes, spam")
 def grid() -> Race:
     peer = Perceptron(tol=None, shuffle=False)

@@ -65,6 +65,12 @@ def narrow() -> Race:
     return _fit(*data.synthetic(20_000))
 
 
+@race("SVM rbf, fit, 10,000 × 2")
+def plane() -> Race:
+    X, y = data.synthetic(10_000)
+    return _fit(X[:, :2].copy(), y)
+
+
 @race("SVM rbf, fit, 26 classes, 20,000 × 16")
 def many_classes() -> Race:
     return _fit(*data.synthetic(20_000, 16, 26))

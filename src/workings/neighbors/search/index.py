@@ -68,16 +68,16 @@ class Index:
     def plan(self, k: int) -> list[str]:
         """The methods to try, the quickest first."""
         rows, width = self.points.shape
-        # A small table needs no structure, and so no more kernels compiled, until it is much used.
-        small = rows * (width + 4) < 2**15 and self.asked * self.points.size < 2**25
-        if self.space.scales is not None or small:
+        small, work = rows * (width + 4) < 2**15, self.asked * self.points.size
+        # A small table needs no tree, and so no more kernels compiled, until it is much used.
+        if self.space.scales is not None or (small and work < 2**25):
             return ["scan"]
         if self.asked <= 16 and width >= 16:
             return ["direct"]
         if width < 20 and rows >= max(120 * 2**width, 8 * k):
             return ["tree"]
-        repaid = self.asked * self.points.size >= 2**23 and rows * width >= 2**12
-        if self.space.term != pairwise.SQUARES or rows < 12 * k or width > 2**15 or not repaid:
+        repaid = not small and work >= 2**23 and rows >= max(200, 12 * k)
+        if self.space.term != pairwise.SQUARES or width > 2**15 or not repaid:
             return ["scan"]
         # Projecting the rows costs about as much as a few hundred queries.
         worth_it = width >= 3 * _AXES and rows >= 4000 and self.asked >= 300
