@@ -1,6 +1,6 @@
 """What every format's reader hands on: column names, then rows in blocks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -38,6 +38,8 @@ class Opened:
     marks: Mapping[str, Mark] = field(default_factory=dict)  # of columns known to be decimals
     unnamed: frozenset[str] = frozenset()  # columns with a made-up name, left out if empty
     target: str | None = None
+    # After the last block: all of them anew, if a column that began as numbers proved to be text.
+    reread: Callable[[], Iterable[Block] | None] = field(default=lambda: None)
 
 
 def is_text(cells: pl.Series) -> bool:

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Literal, NamedTuple
 
 import polars as pl
@@ -109,7 +110,11 @@ def filled_blocks(opened: Opened, request: Request) -> Iterator[Block]:
 
 def gather(opened: Opened, request: Request) -> Block:
     """All the rows."""
-    frame, lines = join(list(filled_blocks(opened, request)), opened.marks)
+    blocks = list(filled_blocks(opened, request))
+    if again := opened.reread():
+        blocks.clear()
+        blocks += filled_blocks(replace(opened, blocks=again), request)
+    frame, lines = join(blocks, opened.marks)
     return Block(without_nameless_blanks(frame, opened, request), lines)
 
 

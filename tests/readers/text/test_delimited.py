@@ -281,3 +281,11 @@ def test_whatever_the_csv_module_writes_reads_back(tmp_path_factory, rows, quoti
     path = tmp_path_factory.mktemp("round") / "t.csv"
     path.write_bytes(stream.getvalue().encode())
     assert read_table(path, case="keep").rows() == rows
+
+
+@pytest.mark.parametrize("early", ["NA", "+44", "?"])
+@pytest.mark.parametrize("late", [["007"], ["B", "C"] * 200])
+def test_whole_numbers_that_prove_to_be_codes_keep_their_spelling(early, late, write, blocks):
+    codes = ["1", "2"] * 100 + [early] + ["1", "2"] * 50 + late
+    rows = "".join(f"{code},{i % 7}\n" for i, code in enumerate(codes))
+    assert read_table(write("code,n\n" + rows))["code"].to_list() == codes

@@ -11,7 +11,7 @@ from workings.encoding.schema import fold_name
 from workings.errors import DataError
 from workings.readers.grid.body import tidy
 from workings.readers.grid.heading import HEAD_ROWS, Heading, Row, enough_rows, find_heading
-from workings.readers.opened import Opened
+from workings.readers.opened import Block, Opened
 from workings.readers.options import Mark
 from workings.readers.request import Request
 from workings.readers.spelling import GAPS, proven_mark
@@ -41,21 +41,33 @@ def open_delimited(stream: IO[bytes], request: Request) -> Opened:
     width, sizes = len(heading.names), list(map(len, head.splitlines(keepends=True)))
     # An estimate from the first lines, halved so that it refuses only what is surely too large.
     request.check_size(os.fstat(stream.fileno()).st_size / len(head) * len(sizes) / 2, width)
-    stream.seek(start + sum(sizes[: heading.body[0].line - skip - 1]))
-    # Each stretch costs some time for each column, so those of a wide table are longer.
-    stretches = _stretches(stream, BLOCK_BYTES * min(1 + width // 1000, 4), dialect.quote)
+    body = start + sum(sizes[: heading.body[0].line - skip - 1])
     numeric = _numeric_columns(heading, request)
     marks = {name: mark for name, mark in numeric.marks.items() if mark}
-    cuts = Splitter(dialect, heading, numeric, request).split(stretches)
+    first = Splitter(dialect, heading, numeric, request)
+
+    def blocks(splitter: Splitter) -> Iterator[Block]:
+        stream.seek(body)
+        # Each stretch costs some time for each column, so those of a wide table are longer.
+        stretches = _stretches(stream, BLOCK_BYTES * min(1 + width // 1000, 4), dialect.quote)
+        return tidy(splitter.split(stretches), heading, marks, request, "line")
+
+    def reread() -> Iterator[Block] | None:
+        codes = first.respelt - first.numeric.marks.keys()
+        return (
+            blocks(Splitter(dialect, heading, numeric.without(codes), request)) if codes else None
+        )
+
     return Opened(
         heading.names,
-        tidy(cuts, heading, marks, request, "line"),
+        blocks(first),
         named=heading.named,
         declared=False,
         place="line",
         separator=dialect.separator,
         marks=marks,
         unnamed=frozenset(heading.unnamed),
+        reread=reread,
     )
 
 

@@ -5,7 +5,7 @@ goes to polars instead, which gives the same cells and parses bare numbers as it
 """
 
 from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, NamedTuple
 
@@ -38,6 +38,9 @@ class Numeric(NamedTuple):
     marks: Mapping[str, Mark | None]  # None for whole numbers
     gap_word: str | None = None
 
+    def without(self, names: Collection[str]) -> "Numeric":
+        return self._replace(marks={n: mark for n, mark in self.marks.items() if n not in names})
+
 
 class Splitter:
     """Splits consecutive stretches, counting lines. A column that it cannot parse stays text."""
@@ -48,6 +51,7 @@ class Splitter:
         self.dialect, self.heading, self.numeric, self.request = dialect, heading, numeric, request
         self.line = heading.body[0].line
         self.as_text: dict[str, Any] = dict.fromkeys(heading.names, pl.String())
+        self.respelt: set[str] = set()  # columns whose whole numbers may have hidden a + or an NA
 
     def split(self, stretches: Iterable[bytes]) -> Iterator[Cut]:
         """Stretches are parsed a few ahead, so that polars works while the next is being read."""
@@ -69,7 +73,11 @@ class Splitter:
             block, ragged = Block(frame, self.line + starts[:-1]), {}
             self.line += int(starts[-1])
         frame, lines = without_blanks(block, self.request)
-        return Cut(Block(self._with_numbers(frame), lines), ragged)
+        frame = self._with_numbers(frame)
+        whole = [cells for cells in frame if cells.dtype == pl.Int64]
+        signed = bool(whole) and b"+" in data
+        self.respelt.update(cells.name for cells in whole if signed or cells.has_nulls())
+        return Cut(Block(frame, lines), ragged)
 
     def _split_any(self, text: str) -> Cut:
         least, most = self.heading.width, len(self.heading.names)
@@ -144,8 +152,7 @@ class Splitter:
         numbers = {cells.name: plain_numbers(cells, marks[cells.name]) for cells in text}
         # A column that has more than bare numbers would make polars fail on later stretches too.
         if mixed := {name for name, column in numbers.items() if column is None}:
-            rest = {name: mark for name, mark in marks.items() if name not in mixed}
-            self.numeric = self.numeric._replace(marks=rest)
+            self.numeric = self.numeric.without(mixed)
         parsed = [column for column in numbers.values() if column is not None]
         return frame.with_columns(parsed) if parsed else frame
 
