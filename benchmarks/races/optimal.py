@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 import workings as wk
-from benchmarks.data import SHARED
+from benchmarks.data import SHARED, synthetic
 from benchmarks.harness import Race, race
 
 TABLES = ("raisin", "wilt", "page-blocks", "segment")
@@ -39,3 +39,16 @@ def _register(table: str, depth: int) -> None:
 
 for _table in TABLES:
     _register(_table, 3)
+
+
+@race("Optimal tree, depth 1, 200,000 × 20")
+def stump() -> Race:
+    """The peer's stump is greedy, so ours may only make fewer errors."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    X, y = synthetic(200_000)
+    return Race(
+        ours=lambda: wk.OptimalTreeClassifier(max_depth=1).fit(X, y),
+        peers={"scikit-learn": lambda: DecisionTreeClassifier(max_depth=1).fit(X, y)},
+        agree=lambda ours, peers: all(ours.score(X, y) >= p.score(X, y) for p in peers.values()),
+    )

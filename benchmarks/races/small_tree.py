@@ -2,15 +2,16 @@
 
 from typing import Any
 
+import numpy as np
+
 import workings as wk
 from benchmarks.data import synthetic
 from benchmarks.harness import Race, race
 
 
-def _against_a_full_tree(classes: int) -> Race:
+def _against_a_full_tree(X: np.ndarray, y: np.ndarray) -> Race:
     from sklearn.tree import DecisionTreeClassifier
 
-    X, y = synthetic(110_000, classes=classes)
     train, test = slice(100_000), slice(100_000, None)
 
     def as_accurate(ours: Any, peers: dict) -> bool:
@@ -27,9 +28,15 @@ def _against_a_full_tree(classes: int) -> Race:
 
 @race("Small tree, 100,000 × 20")
 def two_classes() -> Race:
-    return _against_a_full_tree(2)
+    return _against_a_full_tree(*synthetic(110_000))
 
 
 @race("Small tree, 100,000 × 20, 10 classes")
 def ten_classes() -> Race:
-    return _against_a_full_tree(10)
+    return _against_a_full_tree(*synthetic(110_000, classes=10))
+
+
+@race("Small tree, 100,000 × 20, four values a column")
+def few_values() -> Race:
+    X, y = synthetic(110_000)
+    return _against_a_full_tree(np.digitize(X, [-0.7, 0, 0.7]).astype(float), y)

@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 from workings.tree.structure import LEAF
 
+COMPARE = {"<=": np.less_equal, "<": np.less, ">": np.greater, ">=": np.greater_equal}
+
 
 def exact_cost(criterion, branches):
     """A number that orders the splits of one node exactly; the least is best."""
@@ -98,3 +100,23 @@ def tables(draw, most_rows=40, levels="abc"):
     y = rng.integers(rng.integers(2, 5), size=n).tolist()
     weights = rng.integers(1, rng.choice([2, 4]), size=n).tolist()
     return np.array(list(zip(*columns, strict=True)), dtype=object), y, weights
+
+
+def walk(tree, row):
+    """The node where an encoded row ends, found from `Tree.branches`."""
+    node = 0
+    while branches := tree.branches(node):
+        x = row[tree.feature[node]]
+        if np.isnan(x):
+            taken = [b for b in branches if b.takes_gaps]
+        elif np.isnan(tree.threshold[node]):
+            taken = [b for b in branches if x in b.levels] or [
+                b for b in branches if b.takes_unseen
+            ]
+        else:
+            taken = [b for b in branches if b.op in COMPARE and COMPARE[b.op](x, b.threshold)]
+            taken += [b for b in branches if b.op == "present"]
+        if not taken:
+            break
+        node = taken[0].child
+    return node

@@ -10,7 +10,7 @@ from workings.encoding import Table
 from workings.estimator.base import Classifier
 from workings.impurity import Criterion
 from workings.tree.pruning import decreases
-from workings.tree.routing import route
+from workings.tree.routing import paths, route
 from workings.tree.structure import LEAF, Tree
 
 
@@ -37,14 +37,10 @@ class TreeClassifier(Classifier):
 
     def decision_path(self, X: Any) -> csr_matrix:
         """A sparse matrix of rows by nodes, with a 1 at each node that the row passes."""
-        nodes = self.apply(X)
-        starts = np.append(0, np.cumsum(self.tree_.depth[nodes] + 1))
-        passed, slots = np.zeros(starts[-1], dtype=np.int64), starts[1:] - 1
-        while len(nodes):
-            passed[slots] = nodes
-            nodes, slots = self.tree_.parent[nodes[nodes > 0]], slots[nodes > 0] - 1
-        shape = (len(starts) - 1, self.tree_.n_nodes)
-        return csr_matrix((np.ones_like(passed), passed, starts), shape=shape)
+        ends = self.apply(X)
+        starts, passed = paths(self.tree_, ends)
+        ones = np.ones(len(passed), np.int64)
+        return csr_matrix((ones, passed, starts), shape=(len(ends), self.tree_.n_nodes))
 
     def get_depth(self) -> int:
         """The most tests between the root and a leaf."""

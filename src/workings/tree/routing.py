@@ -62,11 +62,21 @@ def route(tree: Tree, values: Floats) -> Ints:
     def walk(span: tuple[int, int]) -> None:
         _walk(routes, cells, steps, span, ends, np.empty((3, _ABREAST), np.int64))
 
-    if len(values) <= _ROWS_PER_TASK:
+    # Each step through a long row is likely to miss the cache, so fewer repay a thread.
+    per_task = _ROWS_PER_TASK if values.shape[1] <= _SHORT_ROW else _ROWS_PER_TASK // 8
+    if len(values) <= per_task:
         walk((0, len(values)))
     else:
-        threads.run(walk, threads.spans(len(values), _ROWS_PER_TASK))
+        threads.run(walk, threads.spans(len(values), per_task))
     return ends
+
+
+def paths(tree: Tree, ends: Ints) -> tuple[Ints, Ints]:
+    """Where each path starts, and the nodes from the root to each of `ends`, path after path."""
+    starts = np.append(0, np.cumsum(tree.depth[ends] + 1))
+    passed = np.empty(starts[-1], np.int32)
+    _climb(tree.parent, ends, starts, passed)
+    return starts, passed
 
 
 def flatten(values: Floats) -> tuple[Floats, tuple[int, int]]:
@@ -147,3 +157,10 @@ def _listed_branch(routes: Routes, node: int, value: float) -> int:
         else:
             high = middle
     return routes.unseen_branch[node]
+
+
+@lean_kernel
+def _climb(parent: Ints, ends: Ints, starts: Ints, passed: Ints) -> None:
+    for row, node in enumerate(ends):
+        for place in range(starts[row + 1] - 1, starts[row] - 1, -1):
+            passed[uint64(place)], node = node, parent[uint64(node)]

@@ -6,11 +6,17 @@ small it is. Weights are listed for the classes present at the node, and for no 
 
 import math
 
+import numpy as np
 from numpy import uint64
 
 from workings.arrays import Ints
 from workings.jit import inline, step
 from workings.tree.greedy.state import ENTROPY, ERROR, GAIN_RATIO, GINI, Level
+
+ROUGHNESS = 1e-8  # `rough_cost` is out by less than this times the branch's weight
+# For each 256th of the range from 1 to 2: the logarithm and the reciprocal of its middle.
+_MIDDLES = 1 + (np.arange(256) + 0.5) / 256
+_LOGS = np.column_stack([np.log(_MIDDLES), 1 / _MIDDLES])
 
 
 @inline
@@ -43,6 +49,26 @@ def branch_cost(criterion: int, weights: Ints, size: int, total: Ints) -> float:
     if criterion == ERROR:
         return float(size - largest)
     return cost / size if criterion == GINI and size else cost
+
+
+@inline
+def rough_cost(impurity: int, weights: Ints, size: int, total: Ints) -> float:
+    """`branch_cost`, with a much faster entropy that is only good enough to rule a cut out."""
+    if impurity != ENTROPY:
+        return branch_cost(impurity, weights, size, total)
+    cost, whole = 0.0, _rough_log(size)
+    for c in range(len(total)):
+        cost += weights[uint64(c)] * (whole - _rough_log(weights[uint64(c)]))
+    return max(cost, 0.0)
+
+
+@inline
+def _rough_log(weight: int) -> float:
+    """The logarithm to 3e-9, from a table and two terms of its series. It is finite for 0."""
+    bits = np.float64(weight).view(np.int64)
+    cell = uint64(bits >> 44 & 255)
+    off = np.int64(bits & (1 << 52) - 1 | 1023 << 52).view(np.float64) * _LOGS[cell, 1] - 1
+    return ((bits >> 52) - 1023) * math.log(2) + _LOGS[cell, 0] + off * (1 - off / 2)
 
 
 @step

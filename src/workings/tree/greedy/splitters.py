@@ -8,7 +8,7 @@ from workings import threads
 from workings.arrays import Floats, Ints
 from workings.encoding import Training
 from workings.impurity import best_candidates
-from workings.impurity.candidates import column_candidates
+from workings.impurity.candidates import node_candidates
 from workings.impurity.measures import CRITERIA, EPSILON
 from workings.impurity.rules import SLACK, SplitRules
 from workings.tree.greedy.categorical import (
@@ -97,16 +97,14 @@ class PythonSplitter:
     def decide(self, level: Level, frontier: Frontier, splits: Splits, branch: Ints) -> Ints:
         """As `CompiledSplitter.decide`."""
         data, found = self.data, [NO_LEVELS]
+        columns, n_classes = data.table.schema.columns, len(data.classes)
         everyone = self.lists.entries[-1] >> self.lists.packing.row_shift
         for f, node in enumerate(frontier.nodes.tolist()):
             threads.checkpoint()
             rows = everyone[frontier.bounds[-1, f] : frontier.bounds[-1, f + 1]]
             values, labels = data.table.values[rows], data.labels[rows]
             weights = None if self.weights is None else self.weights[rows]
-            tables = [
-                column_candidates(column, x, labels, weights, len(data.classes), self.rules)
-                for column, x in zip(data.table.schema.columns, values.T, strict=True)
-            ]
+            tables = node_candidates(columns, values, labels, weights, n_classes, self.rules)
             if not (best := best_candidates(tables)):
                 continue
             j, split = best[0]

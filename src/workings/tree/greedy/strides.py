@@ -18,7 +18,14 @@ from numpy import uint64
 
 from workings.arrays import Floats, Ints
 from workings.jit import inline
-from workings.tree.greedy.costs import branch_cost, list_classes, split_cost, surprise
+from workings.tree.greedy.costs import (
+    ROUGHNESS,
+    branch_cost,
+    list_classes,
+    rough_cost,
+    split_cost,
+    surprise,
+)
 from workings.tree.greedy.scans import Scan, count_ones, is_cut, tied_with
 from workings.tree.greedy.state import (
     ENTROPY,
@@ -67,12 +74,13 @@ def scan_any(listed: Ints, scan: Scan, level: Level, weighing: Weighing) -> tupl
         while end < scan.last and not is_cut(listed, end, scan):
             end += 1
         grown = size + _move(listed[at:end], scan, weighing, pair, total)
-        high = branch_cost(impurity, work[_HIGH], grown, total)
-        low = branch_cost(impurity, work[_LOW], whole - grown, total)
+        high = rough_cost(impurity, work[_HIGH], grown, total)
+        low = rough_cost(impurity, work[_LOW], whole - grown, total)
         ceiling, spread = limit * (1 + 1e-9), 0.0
         if rule == GAIN_RATIO:  # the entropy cost that a ratio within the limit can have
             spread = surprise(grown, whole) + surprise(whole - grown, whole)
             ceiling = parent * (1 + 1e-9) - (1 - min(ceiling, 1.0)) * min(spread, spread_before)
+        ceiling += ROUGHNESS * whole if impurity == ENTROPY else 0.0
         allowed = lightest <= min(grown, whole - grown) and is_cut(listed, end, scan)
         flat = rule == ERROR and allowed and _one_class_leads(work, total)
         doubtful = stride > 1 and high_before + low <= ceiling and not flat
@@ -82,7 +90,7 @@ def scan_any(listed: Ints, scan: Scan, level: Level, weighing: Weighing) -> tupl
             stride = (stride + 1) // 3
             continue
         if high + low <= ceiling and allowed:
-            cost = split_cost(rule, work, grown, total, whole) if rule == GAIN_RATIO else high + low
+            cost = split_cost(rule, work, grown, total, whole)
             if cost <= limit:
                 least, cut = min(cost, least), end
                 limit = tied_with(least, level, scan.node)
@@ -123,7 +131,7 @@ def _move(stretch: Ints, scan: Scan, on: Weighing, pair: tuple[int, int], total:
 
 @inline
 def _one_class_leads(work: Ints, total: Ints) -> bool:
-    """Whether the node's heaviest class is as heavy as any, in both branches, all along a stride."""
+    """Whether the node's heaviest class leads or ties in both branches, all along a stride."""
     top = 0
     for c in range(len(total)):
         top = c if total[c] > total[top] else top
@@ -142,6 +150,6 @@ def _least_corner(impurity: int, work: Ints, total: Ints, whole: int) -> float:
         high[c], high[1 - c] = work[_HIGH, c], work[_BEFORE, 1 - c]
         low[0], low[1] = total[0] - high[0], total[1] - high[1]
         size = high[0] + high[1]
-        cost = branch_cost(impurity, high, size, total)
-        least = min(least, cost + branch_cost(impurity, low, whole - size, total))
+        cost = rough_cost(impurity, high, size, total)
+        least = min(least, cost + rough_cost(impurity, low, whole - size, total))
     return least

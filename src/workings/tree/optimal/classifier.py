@@ -126,7 +126,8 @@ class OptimalTreeClassifier(TreeClassifier):
         plan = search.run(root, depth, start, self.time_limit)
         if search.stopped and depth <= 2:
             plan = min(plan, greedy_plan(), key=lambda found: found.cost)
-        self.tree_ = assemble(data, given, (root, plan), partial(_divide, search, columns))
+        whole_tree: _Subtree = root, plan
+        self.tree_ = assemble(data, given, whole_tree, partial(_divide, search, columns))
         self.finished_, self.restricted_columns_ = not search.stopped, restricted
         if search.stopped and search.allowance >= 0:
             warnings.warn(

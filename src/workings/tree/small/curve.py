@@ -1,6 +1,8 @@
 """Cross-validate the whole search at every size, and pick a size from the curve."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,17 +40,21 @@ def cross_validate(sample: Sample, categorical: Bools, n_classes: int) -> tuple[
     def search(held_out: Ints) -> Menu:
         grown = look_ahead(rows._replace(weights=weights - held_out), entries, n_classes)
         tested = np.flatnonzero(held_out)
-        menu = menu_of(grown, sample.ranks.T[tested], rows.labels[tested], held_out[tested])
-        return menu.figures() if len(tested) else menu
+        return menu_of(grown, sample.ranks.T[tested], rows.labels[tested], held_out[tested])
+
+    def figures(held_out: Ints) -> Ints:
+        return search(held_out).trees.copy()  # which lets the fold's large tables go
 
     # Rounding the running sum makes each row's parts add up to its weight.
     dealt = np.rint(sample.held_out.cumsum(axis=0) * weights).astype(np.int32)
     folds = np.diff(dealt, axis=0, prepend=np.int32(0))
     usable = [fold for fold in folds if 0 < fold.sum() < weights.sum()]
-    menu, *tested = threads.run(search, [np.zeros_like(weights), *usable])
+    tasks: list[Callable[[], Any]] = [partial(search, np.zeros_like(weights))]
+    tasks += [partial(figures, fold) for fold in usable]
+    menu, *tested = threads.run(lambda task: task(), tasks)
     leaves, correct = menu.trees[:, LEAVES].copy(), np.zeros(len(menu.roots))
-    for fold in tested:
-        correct += fold.trees[fold.trees[:, LEAVES].searchsorted(leaves, "right") - 1, CORRECT]
+    for trees in tested:
+        correct += trees[trees[:, LEAVES].searchsorted(leaves, "right") - 1, CORRECT]
     accuracy = correct / weights.sum()
     error = np.sqrt(accuracy * (1 - accuracy) / sample.effective_size)
     return menu, SizeCurve(leaves, accuracy, error)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Array, Ints
-from workings.jit import inline, step
+from workings.jit import inline, step, uint64
 from workings.tree.ranks import GAP
 from workings.tree.small.grouping import BEST_SIDE, RANK, scan_category
 from workings.tree.small.scan import (
@@ -115,7 +115,7 @@ def _count(rows: Rows, entries: Ints, s: Scratch) -> tuple[int, int, int]:
     for label in range(len(s.totals)):
         s.totals[label] = 0
     for entry in entries:
-        s.totals[rows.labels[row_of(entry)]] += rows.weights[row_of(entry)]
+        s.totals[uint64(rows.labels[row_of(entry)])] += rows.weights[row_of(entry)]
     total = base = heaviest = 0
     for label in range(len(s.totals)):
         total, base = total + s.totals[label], base + rows.xlogx[s.totals[label]]
@@ -163,8 +163,8 @@ def partition(entries: Ints, start: int, stop: int, s: Scratch, g: Growth, node:
         if part[0] >> 32 != part[-1] >> 32:
             n_right = 0
             for i in range(len(part)):  # writing to both sides spares a branch
-                entry = part[np.uint64(i - n_right)] = parked[np.uint64(n_right)] = part[i]
+                entry = part[uint64(i - n_right)] = parked[uint64(n_right)] = part[i]
                 n_right += goes_right[row_of(entry)]
             for i in range(n_right):
-                part[np.uint64(middle - start + i)] = parked[i]
+                part[uint64(middle - start + i)] = parked[i]
     return middle

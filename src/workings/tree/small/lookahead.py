@@ -38,7 +38,7 @@ from workings.tree.small.growth import (
     score_node,
     split_next,
 )
-from workings.tree.small.scan import NAT, NO_SPLIT, SCORE, Rows, Scratch
+from workings.tree.small.scan import NAT, NO_SPLIT, SCORE, Rows, Scratch, row_of
 
 N_TWINS = 4
 # A rival column needs no gain, since XOR shows none, but its charge may outweigh it only so far.
@@ -135,7 +135,7 @@ def _plant_root(search: _Search, entries: Ints, n: int) -> None:
         own, kept = search.entries[column], 0
         for entry in entries[column]:
             own[uint64(kept)] = entry
-            kept += search.rows.weights[uint64(entry & 0xFFFFFFFF)] > 0
+            kept += search.rows.weights[row_of(entry)] > 0
     search.state[_N_HELD], search.state[_LEAST_ERROR] = n, search.prices[0]
     _copy_entries(search, 0, n)
     add_node(search.growth, 0, n, 2 * n)
@@ -201,7 +201,8 @@ def _visit_next(search: _Search) -> bool:
     state[_LEAST_ERROR] = search.prices[first_lane(wanted)]
     size = g.nodes[node, STOP] - g.nodes[node, START]
     if g.nodes[node, CHILD] and g.progress[WORK] <= _last_start(search, size):
-        score_node(search.rows, search.entries, search.scratch, g, node, np.bool_(False), int64(0))
+        # Bare constants would make Numba compile the scan a second time.
+        score_node(search.rows, search.entries, search.scratch, g, node, bool(0), int64(0))
         for column in range(len(search.scores)):
             search.scores[column] = search.scratch.best[column, SCORE]
         state[_N_RIVALS] = N_TWINS - 1

@@ -50,11 +50,6 @@ class Menu(NamedTuple):
     def trees(self) -> Ints:
         return self.options[self.roots.start : self.roots.stop]
 
-    def figures(self) -> "Menu":
-        """Just the `trees`, without the large tables that it takes to rebuild them."""
-        nothing = Growth._make(table[:0].copy() for table in self.growth)
-        return Menu(nothing, self.trees.copy(), range(len(self.roots)))
-
     def division(self, ranks: Ints, option: int, rows: Ints) -> Division[int] | None:
         """How an option splits these rows of a (columns, rows) array of ranks."""
         split, left, right = self.options[option, [SPLIT, LEFT, RIGHT]].tolist()

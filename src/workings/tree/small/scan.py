@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Bools, Ints
-from workings.jit import inline
+from workings.jit import inline, uint64
 from workings.tree.ranks import GAP
 
 NO_SPLIT = -(2**62)
@@ -55,25 +55,24 @@ class Scratch(NamedTuple):
     best: Ints  # (columns, 3)
     levels: Ints  # (levels + 1, 5): the levels of the category that was scanned last
     pairs: Ints  # (rows, 2): class and weight, level after level
-    trial: Ints  # of a grouping: xlogx summed over both sides; the left's weight and levels
     spare: Ints  # one number for each row or class
     goes_right: Ints  # a byte for each row, so that it stays in the cache
 
     @classmethod
     def empty(cls, n_rows: int, n_columns: int, n_classes: int) -> "Scratch":
         size = n_rows + 1
-        shapes = n_classes, n_classes, (n_columns, 3), (size, 5), (size, 2), 3, size + n_classes
+        shapes = n_classes, n_classes, (n_columns, 3), (size, 5), (size, 2), size + n_classes
         return cls._make([*(np.empty(shape, np.int64) for shape in shapes), np.empty(size, "u1")])
 
 
 @inline
 def row_of(entry: int) -> int:
-    return np.uint32(entry & 0xFFFFFFFF)  # type: ignore[return-value]
+    return uint64(entry & 0xFFFFFFFF)
 
 
 @inline
-def _at(table: Ints, index: int) -> int:
-    return table[np.uint64(index)]  # unsigned, so that Numba does not test for a negative index
+def at(table: Ints, index: int) -> int:
+    return table[uint64(index)]  # unsigned, so that Numba does not test for a negative index
 
 
 @inline
@@ -84,17 +83,17 @@ def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, c
     split, which also prefers the wider margin among equal gains.
     """
     size = present = len(entries)
-    while _at(entries, present - 1) >> 32 == GAP:
+    while at(entries, present - 1) >> 32 == GAP:
         present -= 1
     has_gaps = present < size
-    reach = (_at(entries, present - 1) >> 32) - (entries[0] >> 32)
-    best, at, gaps_left, best_weight = NO_SPLIT, 0, 0, 0
+    reach = (at(entries, present - 1) >> 32) - (entries[0] >> 32)
+    best, place, gaps_left, best_weight = NO_SPLIT, 0, 0, 0
     for gaps_first in range(1 + has_gaps):
         for k in range(len(s.left)):
             s.left[k] = 0
         sums, weight = base, 0
         for i in range(present, size if gaps_first else 0):
-            change, moved = _move_left(rows, _at(entries, i), s)
+            change, moved = _move_left(rows, at(entries, i), s)
             sums, weight = sums + change, weight + moved
         # With gaps on the right, the last cut is "missing or not".
         span = entries[: present + has_gaps - gaps_first]
@@ -103,10 +102,10 @@ def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, c
         else:
             score, cut, weight = _best_cut(rows, span, s, (sums, weight, total), False)
         if score > best:
-            best, at, gaps_left, best_weight = score, cut, gaps_first, weight
+            best, place, gaps_left, best_weight = score, cut, gaps_first, weight
     choices = reach * (1 + has_gaps) + has_gaps
-    s.best[column, SCORE] = best - base + _at(rows.xlogx, total) - _at(rows.cut_charge, choices)
-    s.best[column, CUT] = ((_at(entries, at) >> 32) + (_at(entries, at + 1) >> 32)) >> 1
+    s.best[column, SCORE] = best - base + at(rows.xlogx, total) - at(rows.cut_charge, choices)
+    s.best[column, CUT] = ((at(entries, place) >> 32) + (at(entries, place + 1) >> 32)) >> 1
     s.best[column, BRANCH] = 1 - gaps_left if has_gaps else 2 * best_weight < total
 
 
@@ -125,12 +124,12 @@ def _best_cut(
     for i in range(len(entries) - 1):
         change, moved = _move_left(rows, entries[i], s)
         sums, weight = sums + change, weight + moved
-        above = _at(entries, i + 1) >> 32
+        above = at(entries, i + 1) >> 32
         margin = above - (entries[i] >> 32)
         if margin:
-            score = _at(rows.cut_charge, 1 if above == GAP else margin)
+            score = at(rows.cut_charge, 1 if above == GAP else margin)
             score += _recount(rows, s) if few_cuts else sums
-            score -= _at(rows.xlogx, weight) + _at(rows.xlogx, total - weight)
+            score -= at(rows.xlogx, weight) + at(rows.xlogx, total - weight)
             if score > best:
                 best, place = score, i << 32 | weight
     return best, place >> 32, place & 0xFFFFFFFF
@@ -139,16 +138,23 @@ def _best_cut(
 @inline
 def _move_left(rows: Rows, entry: int, s: Scratch) -> tuple[int, int]:
     """Add a row to `s.left`. Returns the change in the sum of w log w, and the row's weight."""
-    label, moved = np.uint32(rows.labels[row_of(entry)]), rows.weights[row_of(entry)]
-    left = s.left[label]
-    right, s.left[label] = s.totals[label] - left, left + moved
-    change = _at(rows.xlogx, left + moved) - _at(rows.xlogx, left)
-    return change + _at(rows.xlogx, right - moved) - _at(rows.xlogx, right), moved
+    label, moved = uint64(rows.labels[row_of(entry)]), rows.weights[row_of(entry)]
+    change = change_of_sums(rows, s, label, moved)
+    s.left[label] += moved
+    return change, moved
+
+
+@inline
+def change_of_sums(rows: Rows, s: Scratch, label: int, moved: int) -> int:
+    """The change in the sum of w log w if this weight of a class moves to the left side."""
+    left, right = s.left[label], s.totals[label] - s.left[label]
+    change = at(rows.xlogx, left + moved) - at(rows.xlogx, left)
+    return change + at(rows.xlogx, right - moved) - at(rows.xlogx, right)
 
 
 @inline
 def _recount(rows: Rows, s: Scratch) -> int:
     sums = 0
     for k in range(len(s.left)):
-        sums += _at(rows.xlogx, s.left[k]) + _at(rows.xlogx, s.totals[k] - s.left[k])
+        sums += at(rows.xlogx, s.left[k]) + at(rows.xlogx, s.totals[k] - s.left[k])
     return sums
