@@ -72,7 +72,7 @@ class Index:
         # A small table needs no tree, and so no more kernels compiled, until it is much used.
         if self.space.scales is not None or (small and work < 2**25):
             return ["scan"]
-        if self.asked <= 16 and width >= 16:
+        if self.asked <= 32 and width >= 16:
             return ["direct"]
         if width < 20 and rows >= max(120 * 2**width, 8 * k):
             return ["tree"]
