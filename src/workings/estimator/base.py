@@ -1,6 +1,7 @@
 """The base of every classifier: one way in for data, and `predict` as the argmax of the scores."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,14 +11,21 @@ from sklearn.exceptions import NotFittedError
 from workings import threads
 from workings.arrays import Array, Floats, Ints
 from workings.encoding import Schema, Table, Training, encode, prepare
+from workings.errors import DataError
 from workings.estimator.sweep import Answer, Report, Sweep
 
 NO_GAPS = "Fill the gaps (workings.Standardizer does), or use a model that takes them, like a tree."
+_BLOCK_CELLS = 1 << 18
 
 
 def winners(scores: Floats) -> Ints:
     """The class position that each row of scores picks; a tie goes to the lowest class."""
     return (scores > 0).astype(np.intp) if scores.ndim == 1 else scores.argmax(axis=1)
+
+
+def _needs_large_copy(X: Any) -> bool:
+    is_matrix = type(X) is np.ndarray and X.ndim == 2 and X.dtype.kind in "fiu"
+    return is_matrix and X.size > _BLOCK_CELLS and X.dtype != np.float64
 
 
 class TableEstimator(BaseEstimator):
@@ -79,6 +87,8 @@ class Classifier(ClassifierMixin, TableEstimator):
     _scores_method: ClassVar[str] = "predict_proba"
     # The parameters that may differ between cells fitted together.
     _swept: ClassVar[tuple[str, ...]] = ()
+    # Whether a row takes less time to classify than to copy.
+    _light: ClassVar[bool] = False
 
     classes_: Array
 
@@ -92,8 +102,17 @@ class Classifier(ClassifierMixin, TableEstimator):
 
     def predict(self, X: Any) -> Array:
         """The class with the highest score for each row; a tie goes to the lowest class."""
-        positions = self._winners(self._encode(X))
+        positions = self._for_rows(self._winners, X)
         return self.classes_[positions]
+
+    def _for_rows(self, answer: Callable[[Table], Array], X: Any) -> Array:
+        """``answer(self._encode(X))``. For a light model, a float64 copy of a large array would
+        be most of the work, so it is made in blocks that stay in the cache."""
+        if self._light and _needs_large_copy(X):
+            blocks = [X[a:b] for a, b in threads.spans(len(X), 1 + _BLOCK_CELLS // X.shape[1])]
+            with suppress(DataError):  # the whole table gives the message its row number
+                return np.concatenate(threads.run(lambda part: answer(self._encode(part)), blocks))
+        return answer(self._encode(X))
 
     def _fit_prepared(self, data: Training) -> Self:
         self._check_values(data.table)

@@ -44,6 +44,7 @@ class NearestCentroid(Classifier):
     ([[1.0], [9.0]], ['a'], [[3.0, 5.0]])
     """
 
+    _light = True
     _state: ClassVar[tuple[str, ...]] = (*Classifier._state, "centroids_", "spread_")
 
     def __init__(self, metric: str = "euclidean") -> None:
@@ -74,7 +75,7 @@ class NearestCentroid(Classifier):
         They are proportional to ``exp(-(distance / spread_)**2 / 2)``, or for "manhattan" to
         ``exp(-distance / spread_)``. With no spread, the nearest centres share all of it.
         """
-        return self._scores(self._encode(X))
+        return self._for_rows(self._scores, X)
 
     def _check_settings(self) -> None:
         settings.one_of("metric", self.metric, "euclidean", "manhattan")

@@ -69,6 +69,7 @@ class Perceptron(Classifier):
     ([[3.0, 2.0]], [-4.0], [2, 3, 3, 2, 2, 3, 2, 1, 0])
     """
 
+    _light = True
     _state: ClassVar[tuple[str, ...]] = (
         *Classifier._state,
         *("coef_", "intercept_", "unit_mistakes_", "separated_"),
@@ -188,7 +189,7 @@ class Perceptron(Classifier):
 
     def decision_function(self, X: Any) -> Floats:
         """``w @ x`` for each class, or for two classes one value that is positive for the last."""
-        return self._scores(self._encode(X))
+        return self._for_rows(self._scores, X)
 
     def updates(
         self, X: Any, y: Any, sample_weight: Any = None, *, unit: int = 0, limit: int = 100
