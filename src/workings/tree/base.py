@@ -18,13 +18,12 @@ class TreeClassifier(Classifier):
     """A classifier whose fitted state is a `Tree`. A subclass supplies `_fit`."""
 
     _state: ClassVar[tuple[str, ...]] = (*Classifier._state, "tree_")
-    _light = True
 
     tree_: Tree
 
     def predict_proba(self, X: Any) -> Floats:
         """Each class's share of the training weight at the node where the row ends."""
-        return self._for_rows(self._scores, X)
+        return self._scores(self._encode(X))
 
     def predict_log_proba(self, X: Any) -> Floats:
         """The natural logarithm of `predict_proba`."""

@@ -12,7 +12,7 @@ of the weight is taken off the gain.
 from typing import NamedTuple
 
 from workings.arrays import Ints
-from workings.jit import inline, step, uint64
+from workings.jit import inline, int64, step, uint64
 from workings.tree.small.scan import (
     BRANCH,
     CUT,
@@ -50,7 +50,10 @@ def scan_category(
     """Fill in the column's row of `s.best`, and the sides in `s.levels`."""
     n_levels, seen_once = _tabulate(rows, entries, s)
     trust = 1 - seen_once / total if n_levels > 2 else 1.0
-    on, trial = _Column(n_levels, total, base - rows.xlogx[total], trust), (base, 0, 0)
+    on, trial = (
+        _Column(n_levels, total, base - rows.xlogx[total], trust),
+        (base, int64(0), int64(0)),
+    )
     # With no level seen twice only the charge counts, and past four levels one alone pays least.
     any_will_do = n_levels == 2 or (trust == 0 and n_levels > 4)
     best, alone = NO_SPLIT, 0

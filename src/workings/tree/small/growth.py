@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Array, Ints
-from workings.jit import inline, step, uint64
+from workings.jit import inline, int64, step, uint64
 from workings.tree.ranks import GAP
 from workings.tree.small.grouping import BEST_SIDE, RANK, scan_category
 from workings.tree.small.scan import (
@@ -63,37 +63,37 @@ def add_node(g: Growth, column: int, start: int, stop: int) -> int:
 
 
 @inline
-def split_next(
-    rows: Rows, entries: Ints, s: Scratch, g: Growth, forced: bool, least_error: int
-) -> None:
-    """Split the first waiting node on its best column, or if `forced` on its own COLUMN.
-
-    With no more than the `least_error` it stays a leaf.
-    """
-    node = g.progress[N_DONE]
-    g.progress[N_DONE] += 1
-    column = score_node(rows, entries, s, g, node, forced, least_error)
-    if column < 0:
-        return
-    _record_test(rows.categorical[column], s, column, g, node)
-    start, stop = g.nodes[node, START], g.nodes[node, STOP]
-    middle = partition(entries, start, stop, s, g, node)
-    g.nodes[node, CHILD] = add_node(g, column, start, middle)
-    add_node(g, column, middle, stop)
+def split(rows: Rows, entries: Ints, s: Scratch, g: Growth, node: int, column: int) -> None:
+    """Give the node that was just scored the best test on this column, and two waiting children."""
+    test, progress = g.nodes[node], g.progress
+    test[COLUMN], test[LIMIT], test[OTHER] = column, s.best[column, CUT], s.best[column, BRANCH]
+    test[LIST_START] = progress[N_LISTED]
+    for level in range(s.best[column, CUT] if rows.categorical[column] else 0):
+        if s.levels[level, BEST_SIDE] == test[OTHER]:  # the lighter side
+            g.listed[progress[N_LISTED]] = s.levels[level, RANK]
+            progress[N_LISTED] += 1
+    test[LIST_STOP] = progress[N_LISTED]
+    middle = partition(entries, test[START], test[STOP], s, g, node)
+    test[CHILD] = add_node(g, column, test[START], middle)
+    add_node(g, column, middle, test[STOP])
 
 
 @step
 def score_node(
     rows: Rows, entries: Ints, s: Scratch, g: Growth, node: int, forced: bool, least_error: int
 ) -> int:
-    """Fill in the node's figures as a leaf, then `s.best`. Returns the lowest best column or -1."""
+    """Fill in the node's figures as a leaf, and then `s.best` for each column.
+
+    If `forced`, only the node's own COLUMN is scored. Returns the lowest of the best columns; or
+    -1 if none can split the node, or if it has no more than the `least_error`.
+    """
     own, start, stop = g.nodes[node, COLUMN], g.nodes[node, START], g.nodes[node, STOP]
     total, base, label = _count(rows, entries[own, start:stop], s)
     g.nodes[node, LABEL], g.nodes[node, ERROR] = label, total - s.totals[label]
     if g.nodes[node, ERROR] <= least_error:
         return -1
     g.progress[WORK] += (stop - start + 8) * len(entries)
-    best, best_score = -1, NO_SPLIT
+    best, best_score = int64(-1), NO_SPLIT
     for column in range(own if forced else 0, own + 1 if forced else len(entries)):
         part = entries[column, start:stop]
         if part[0] >> 32 == part[-1] >> 32:
@@ -122,17 +122,6 @@ def _count(rows: Rows, entries: Ints, s: Scratch) -> tuple[int, int, int]:
         if s.totals[label] > s.totals[heaviest]:
             heaviest = label
     return total, base, heaviest
-
-
-@inline
-def _record_test(categorical: bool, s: Scratch, column: int, g: Growth, node: int) -> None:
-    g.nodes[node, COLUMN], g.nodes[node, LIMIT] = column, s.best[column, CUT]
-    g.nodes[node, OTHER], g.nodes[node, LIST_START] = s.best[column, BRANCH], g.progress[N_LISTED]
-    for level in range(s.best[column, CUT] if categorical else 0):
-        if s.levels[level, BEST_SIDE] == s.best[column, BRANCH]:  # the lighter side
-            g.listed[g.progress[N_LISTED]] = s.levels[level, RANK]
-            g.progress[N_LISTED] += 1
-    g.nodes[node, LIST_STOP] = g.progress[N_LISTED]
 
 
 @inline

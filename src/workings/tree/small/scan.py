@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workings.arrays import Bools, Ints
-from workings.jit import inline, uint64
+from workings.jit import inline, int64, uint64
 from workings.tree.ranks import GAP
 
 NO_SPLIT = -(2**62)
@@ -87,20 +87,17 @@ def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, c
         present -= 1
     has_gaps = present < size
     reach = (at(entries, present - 1) >> 32) - (entries[0] >> 32)
+    few_cuts = reach * len(s.left) < size  # then summing afresh at each cut is less work
     best, place, gaps_left, best_weight = NO_SPLIT, 0, 0, 0
     for gaps_first in range(1 + has_gaps):
         for k in range(len(s.left)):
             s.left[k] = 0
-        sums, weight = base, 0
+        sums, weight = base, int64(0)
         for i in range(present, size if gaps_first else 0):
-            change, moved = _move_left(rows, at(entries, i), s)
-            sums, weight = sums + change, weight + moved
+            sums, weight = _move_left(rows, at(entries, i), s, sums, weight, few_cuts)
         # With gaps on the right, the last cut is "missing or not".
         span = entries[: present + has_gaps - gaps_first]
-        if reach * len(s.left) < size:
-            score, cut, weight = _best_cut(rows, span, s, (sums, weight, total), True)
-        else:
-            score, cut, weight = _best_cut(rows, span, s, (sums, weight, total), False)
+        score, cut, weight = _best_cut(rows, span, s, (sums, weight, total), few_cuts)
         if score > best:
             best, place, gaps_left, best_weight = score, cut, gaps_first, weight
     choices = reach * (1 + has_gaps) + has_gaps
@@ -116,14 +113,12 @@ def _best_cut(
     """Move the rows left one at a time. Returns the best score, its last row and its weight.
 
     `start` is w log w summed over both sides' classes, the left side's weight and the node's.
-    The sum is updated with each row, or with `few_cuts` made afresh at each cut. That flag is a
-    constant in each call, so each compiles to a loop of its own.
+    The sum is updated with each row, or with `few_cuts` made afresh at each cut.
     """
     sums, weight, total = start
     best, place = NO_SPLIT, 0
     for i in range(len(entries) - 1):
-        change, moved = _move_left(rows, entries[i], s)
-        sums, weight = sums + change, weight + moved
+        sums, weight = _move_left(rows, entries[i], s, sums, weight, few_cuts)
         above = at(entries, i + 1) >> 32
         margin = above - (entries[i] >> 32)
         if margin:
@@ -136,12 +131,15 @@ def _best_cut(
 
 
 @inline
-def _move_left(rows: Rows, entry: int, s: Scratch) -> tuple[int, int]:
-    """Add a row to `s.left`. Returns the change in the sum of w log w, and the row's weight."""
-    label, moved = uint64(rows.labels[row_of(entry)]), rows.weights[row_of(entry)]
-    change = change_of_sums(rows, s, label, moved)
+def _move_left(
+    rows: Rows, entry: int, s: Scratch, sums: int, weight: int, few_cuts: bool
+) -> tuple[int, int]:
+    """Add a row to `s.left`. Returns the new sum of w log w, unless `few_cuts`, and weight."""
+    label, moved = uint64(rows.labels[row_of(entry)]), int64(rows.weights[row_of(entry)])
+    if not few_cuts:
+        sums += change_of_sums(rows, s, label, moved)
     s.left[label] += moved
-    return change, moved
+    return sums, weight + moved
 
 
 @inline
