@@ -20,13 +20,19 @@ TEXT = {
     "pandas objects": lambda values: pd.Series(values, dtype=object),
     "pandas python": lambda values: pd.Series(values, dtype="string[python]"),
     "pandas arrow": lambda values: pd.Series(values, dtype=pd.ArrowDtype(pa.string())),
+    "pandas view": lambda values: pd.Series(values, dtype=pd.ArrowDtype(pa.string_view())),
     "pandas category": lambda values: pd.Series(values, dtype="str").astype("category"),
+    "pandas dictionary": lambda values: pd.Series(
+        pd.arrays.ArrowExtensionArray(pa.array(values, pa.string()).dictionary_encode())
+    ),
     "polars": lambda values: pl.Series(values, dtype=pl.String),
     "polars category": lambda values: pl.Series(values, dtype=pl.Categorical),
     "polars enum": lambda values: pl.Series(values, dtype=pl.Enum(WORDS[::-1])),
     "arrow": lambda values: pa.chunked_array([values[:1], [], values[1:]], pa.string()),
+    "arrow view": lambda values: pa.chunked_array([values], pa.string_view()),
     "arrow dictionary": lambda values: pa.chunked_array([values], pa.string()).dictionary_encode(),
 }
+LABELS = {name: make for name, make in TEXT.items() if name != "pandas view"}  # pandas refuses
 FRAME_OF = {pd.Series: pd.DataFrame, pl.Series: pl.DataFrame, pa.ChunkedArray: pa.table}
 NUMBERS = ["float32", "float64", "int8", "int16", "int32", "int64", "uint8", "uint32", "uint64"]
 
@@ -43,7 +49,7 @@ def test_long_text_is_encoded_as_value_by_value(make, some):
     np.testing.assert_array_equal(table.values[:, 0], expected)
 
 
-@pytest.mark.parametrize("make", TEXT.values(), ids=TEXT)
+@pytest.mark.parametrize("make", LABELS.values(), ids=LABELS)
 def test_long_labels_keep_their_type(make):
     series = make(["b", "é", "a", "b"] * FEW_ROWS)
     (classes, codes), expected = encode_labels(series), encode_labels(label_array(series))
@@ -51,9 +57,10 @@ def test_long_labels_keep_their_type(make):
     np.testing.assert_array_equal(codes, expected[1])
 
 
-def test_a_gap_in_long_labels_is_named_by_its_row():
+@pytest.mark.parametrize("make", LABELS.values(), ids=LABELS)
+def test_a_gap_in_long_labels_is_named_by_its_row(make):
     with pytest.raises(wk.DataError, match=f"data row {FEW_ROWS + 1}"):
-        encode_labels(pd.Series(["a"] * FEW_ROWS + [None]))
+        encode_labels(make(["a"] * FEW_ROWS + [None]))
 
 
 def test_long_categories_of_numbers_keep_their_values():

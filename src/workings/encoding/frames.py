@@ -43,20 +43,18 @@ def distinct_text(series: nw.Series[Any]) -> tuple[nw.Series[Any], Ints] | None:
     """
     if len(series) < FEW_ROWS or series.dtype not in _TEXT:
         return None
-    native, library, made_by = (
-        series.to_native(),
-        nw.get_native_namespace(series),
-        series.implementation,
-    )
+    native, made_by = series.to_native(), series.implementation
+    library = made_by.to_native_namespace()
     if made_by.is_polars():
         words = native.unique().drop_nulls()
         codes = native.cast(str).cast(library.Enum(words.cast(str))).to_physical()
         codes = codes.cast(library.UInt32).fill_null(len(words))
         values = words.extend_constant(None, min(native.null_count(), 1))
     elif made_by.is_pyarrow() and series.dtype == nw.String:
+        native = native.cast(library.large_string())  # string_view would lose its gaps
         encoded = native.dictionary_encode(null_encoding="encode").combine_chunks()
         values, codes = library.chunked_array([encoded.dictionary]), encoded.indices
-    elif made_by.is_pandas() and not _holds_objects(series):
+    elif made_by.is_pandas() and _pandas_can_factorize(series):
         codes, found = native.factorize(use_na_sentinel=False)
         values = library.Series(found)
     else:
@@ -64,10 +62,11 @@ def distinct_text(series: nw.Series[Any]) -> tuple[nw.Series[Any], Ints] | None:
     return nw.from_native(values, series_only=True), np.asarray(codes)
 
 
-def _holds_objects(series: nw.Series[Any]) -> bool:
-    """pandas would hash these as C strings, which end at the first NUL."""
+def _pandas_can_factorize(series: nw.Series[Any]) -> bool:
+    """It cuts Python strings short at a NUL, and loses the gaps of Arrow's string_view."""
     dtype = series.to_native().dtype
-    return series.dtype == nw.String and getattr(dtype, "storage", None) != "pyarrow"
+    in_arrow = getattr(dtype, "storage", None) == "pyarrow" and "view" not in dtype.name
+    return in_arrow or dtype.name == "category"
 
 
 @lru_cache(maxsize=16)

@@ -18,6 +18,8 @@ def label_array(y: Any) -> Array:
     """The labels as a flat array of their own type."""
     if y is None:
         raise DataError("A classifier requires y to be passed, but the target y is None.")
+    if hasattr(y, "to_pylist") and getattr(y, "null_count", 0):
+        y = y.to_pylist()  # Arrow would hand NumPy some other level for a dictionary's gap
     labels = np.asarray(y)
     if labels.dtype.kind == "U" and isinstance(y, list | tuple) and labels.ndim == 1:  # noqa: SIM102
         if not all(isinstance(label, str) for label in y):  # NumPy would spell NaN as "nan"
