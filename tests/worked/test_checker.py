@@ -209,3 +209,9 @@ def test_a_large_table_with_gaps(criterion):
     )
     assert wk.check(X, y, right, **conventions)
     assert not wk.check(X, y, other, **conventions)
+
+
+@pytest.mark.parametrize("keyword", ["if", "elif"])
+def test_the_case_of_a_column_may_vary_from_line_to_line(keyword):
+    X, y = pd.DataFrame({"Sky": ["sun", "rain"]}), ["go", "stay"]
+    assert wk.check(X, y, f"if Sky = sun: class = go\n{keyword} sky = rain: class = stay")

@@ -67,3 +67,12 @@ def test_check_one_answer_and_a_folder(run):
     assert [(r["answer"], r["status"]) for r in rows] == [("'=b.txt", "wrong"), ("a.txt", "right")]
     assert "is an input" in run("check balloons.csv answers -o answers/a.txt")[2]
     assert Path("answers/a.txt").read_text() == RIGHT
+
+
+def test_an_answer_that_tests_an_identifier_is_told_so(run):
+    BALLOONS[0].assign(Tag=[f"b{i}" for i in range(len(BALLOONS[1]))], Label=BALLOONS[1]).to_csv(
+        "tagged.csv", index=False
+    )
+    Path("answer.txt").write_text("if tag = b0: class = T\nelse: class = F\n")
+    assert "1: Left out 'Tag' as an identifier" in run("check tagged.csv answer.txt")[2]
+    assert run("check tagged.csv answer.txt --keep Tag")[0] == 3

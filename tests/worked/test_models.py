@@ -215,3 +215,21 @@ def test_names_go_by_position_whatever_their_index():
 def test_a_solution_can_come_back_from_a_worker_and_be_shown(model):
     solution = pickle.loads(pickle.dumps(wk.explain(model.fit(*AND), *AND)))
     assert "<svg" in solution._repr_html_()
+
+
+def test_the_mean_of_one_row_repeats_no_step():
+    X, y = [[1], [3], [7]], list("aab")
+    assert "μ_b(x0) = 7/1 = 7\n" in str(wk.explain(wk.NearestCentroid().fit(X, y), X, y))
+
+
+@pytest.mark.parametrize("max_iter", [-1, 1000])
+def test_a_hard_margin_between_mixed_classes_shows_no_multipliers(max_iter):
+    X, y = [[0], [1], [2]], [0, 1, 0]
+    solution = wk.explain(wk.SVC(kernel="linear", C=np.inf, max_iter=max_iter).fit(X, y), X, y)
+    assert "no hard margin to show" in prose(solution)
+    assert not tables(solution)
+
+
+def test_a_given_value_is_written_like_the_working():
+    model = make_pipeline(wk.Standardizer(), wk.NearestCentroid()).fit([[1e-5], [4e-5]], [0, 1])
+    assert "e-05" not in str(wk.explain_prediction(model, [[-4e-5]]))

@@ -56,9 +56,10 @@ def check(
     rows = read_training(data, reading)
     settings = match_class_weight(settings, dict.fromkeys(rows.y.tolist()))
     table, identifiers = without_identifiers(rows.X, resolve(keep, rows.X.columns))
-    for text in identifier_notes(identifiers):  # as `fit` does, so that its tree is right
+    left_out = dict(zip(identifiers, identifier_notes(identifiers), strict=True))
+    for text in left_out.values():  # as `fit` does, so that its tree is right
         note(text)
-    result = checker.check(table, rows.y, answer, **settings)
+    result = checker.mark(table, rows.y, answer, None, settings, left_out)
     records = result.records() if several else [{"answer": answer.name} | result.record()]
     if output is not None:
         emit(_as_csv(records), output) if as_table else result.save(output)

@@ -126,6 +126,18 @@ def check(
     >>> wk.check(X, y, "if x0 <= 1.5: class = a\\nelse: class = b").problem
     'The split x0 ≤ 1.5 has gain 0.166667, but x0 ≤ 2.5 has 0.5.'
     """
+    return mark(X, y, text, sample_weight, conventions, left_out={})
+
+
+def mark(
+    X: Any,
+    y: Any,
+    text: Any,
+    sample_weight: Any,
+    conventions: dict[str, Any],
+    left_out: Mapping[str, str],
+) -> Any:
+    """`check`, with what to tell an answer that tests each column that was taken out of `X`."""
     known = [name for name in DecisionTreeClassifier().get_params() if name not in _NOT_BY_NODE]
     if unknown := [name for name in conventions if name not in known]:
         raise SettingError(
@@ -135,7 +147,7 @@ def check(
     model._check_settings()
     data = prepare(X, y, sample_weight, model.class_weight)
     model._check_values(data.table)
-    marker = Marker(data, model, conventions)
+    marker = Marker(data, model, conventions, left_out)
     named = {"criterion": model.criterion} | conventions
     about = "Conventions: " + show_settings(
         {k: getattr(v, "__name__", v) for k, v in named.items()}

@@ -63,7 +63,7 @@ def _means(fit: Fit) -> list[Block]:
             values = fit.matrix[rows, j]
             total = values.sum() if weights is None else values @ weights
             sums = [a.number(total if means[c, j] else 0)]
-            if len(rows) <= _BY_HAND:
+            if len(rows) <= _BY_HAND and (weighted or len(rows) > 1):
                 terms = a.joined("+", [a.factor(a.number(value)) for value in values])
                 sums.insert(0, a.dot_product(weights, values, _BY_HAND) if weighted else terms)
             left = notation("μ_{}({})", name, fit.columns[j])

@@ -68,7 +68,7 @@ def _applied(step: Standardizer, before: Rows, after: Rows, query: Query) -> lis
             sums += "; " * bool(filled) + f"({figure(x)} {sign} {figure(abs(centre))})"
             sums += f" / {figure(step.spread_[j])}"
         used = entry(after.schema.columns[j], after.values[0, j])
-        rows.append([column.name, query.unseen.get(column.name, column.show(value)), sums, used])
+        rows.append([column.name, query.unseen.get(column.name, entry(column, value)), sums, used])
     caption = "The row is prepared as the training rows were."
     if step.scale != "none":
         caption += " A number x becomes (x − {}) / {}.".format(*_PARTS[step.scale])

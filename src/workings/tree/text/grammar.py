@@ -1,5 +1,6 @@
 """If-then text as statements with their line numbers, checked but not yet a model."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from typing import Any, NamedTuple
@@ -34,10 +35,11 @@ class Statement:
     label_text: str = ""
 
 
-def parse(text: str) -> list[Statement]:
+def parse(text: str, respell: Callable[[str], str] | None = None) -> list[Statement]:
     """The statements of a tree. The root is first, and children come after their parents.
 
     Lines nest by their indentation or, if they have none, by the order of their tests.
+    `respell` gives the name that a column, as it is typed, stands for.
     """
     if not isinstance(text, str):
         raise DataError(f"A tree's text must be a string, not {type(text).__name__}.")
@@ -45,7 +47,7 @@ def parse(text: str) -> list[Statement]:
         fail(1, "there is no tree: expected 'if COLUMN OP VALUE:' or 'class = LABEL'.")
     nester = _Nester(flat=len({line.indent for line in lines}) == 1)
     for line in lines:
-        nester.add(line)
+        nester.add(line._replace(column=respell(line.column)) if respell and line.column else line)
     if nester.awaiting is not None:
         fail(nester.awaiting.number, "nothing follows this branch. Give it a class or a test.")
     for statement in nester.statements:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import compress, takewhile
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from workings.arrays import Floats, Ints
 from workings.document import Block, Paragraph, Strong
 from workings.document.formulas import plain
 from workings.encoding import Training
+from workings.encoding.schema import match_names
 from workings.errors import DataError
 from workings.impurity.measures import rounding
 from workings.impurity.rules import SLACK
@@ -64,9 +65,15 @@ class Marker:
     """Marks any number of answers against one table and one set of conventions."""
 
     def __init__(
-        self, data: Training, model: DecisionTreeClassifier, stated: Mapping[str, Any]
+        self,
+        data: Training,
+        model: DecisionTreeClassifier,
+        stated: Mapping[str, Any],
+        left_out: Mapping[str, str],
     ) -> None:
-        self.data, self.model, self.stated = data, model, stated
+        """`left_out` says why, for each column of the students' table that `data` lacks."""
+        self.data, self.model, self.stated, self.left_out = data, model, stated, left_out
+        self._respell = cache(partial(_spelt_as, [*data.table.schema.names, *left_out]))
         self.weights = data.weights
         self.total = self.weights.sum()
         self.rules, self.limits = model._rules(data), model._limits(len(data.labels))
@@ -77,7 +84,10 @@ class Marker:
 
     def mark(self, text: str) -> Fault | None:
         """Raises `DataError` if the text cannot be read as a tree over these columns."""
-        self.statements = parse(text)
+        self.statements = parse(text, self._respell)
+        for statement in self.statements:
+            if statement.clauses and statement.column in self.left_out:
+                fail(statement.line, self.left_out[statement.column])
         written = from_statements(self.statements)
         try:
             positions = written._positions(self.data.table)
@@ -254,3 +264,10 @@ class Marker:
             *best.totals(scoring),
         ]
         return Wrong(problem, evidence, list(slips(split, best, tables, scoring)))
+
+
+def _spelt_as(names: list[str], typed: str) -> str:
+    """The one of `names` that was meant, or else what was typed."""
+    with suppress(DataError):
+        return names[match_names([typed], names)[0]]
+    return typed

@@ -10,7 +10,9 @@ from workings.arrays import Ints
 from workings.document import Block, Equation, Heading, Note, Paragraph, Table, notation
 from workings.document.formulas import Term
 from workings.phrases import counted
+from workings.svm.classifier import SVC
 from workings.svm.prediction.predictor import Machine
+from workings.svm.training.by_class import HARD
 from workings.worked import arithmetic as a
 from workings.worked.preparation import one_hot_blocks
 from workings.worked.subject import Fit, require_same
@@ -28,8 +30,8 @@ def fit_blocks(fit: Fit) -> list[Block]:
     blocks = [Heading("The problem"), *_problem(fit)]
     if not contests.optimal(fit):
         blocks.append(_unsolved(fit))
-        if math.isinf(model.C) and model.max_iter < 0:
-            return blocks  # the multipliers have run off towards infinity, and mean nothing
+        if _ran_away(model):
+            return blocks
     for number in range(shown):
         machine = model._fitted().machine(number)
         blocks += _machine(fit, number, machine, contests.margins(fit, machine))
@@ -37,6 +39,12 @@ def fit_blocks(fit: Fit) -> list[Block]:
     if model.support_vectors_.size:
         blocks += fit.regions("The regions and margins; support vectors are filled.")
     return blocks
+
+
+def _ran_away(model: SVC) -> bool:
+    """Whether an unsolved hard margin's multipliers have run off towards infinity."""
+    huge = np.abs(model.dual_coef_).max(initial=0) > math.sqrt(HARD)
+    return math.isinf(model.C) and (model.max_iter < 0 or bool(huge))
 
 
 def _unsolved(fit: Fit) -> Block:
@@ -47,7 +55,7 @@ def _unsolved(fit: Fit) -> Block:
     require_same(
         same and np.allclose(again.dual_coef_, fit.model.dual_coef_), "they give other multipliers"
     )
-    if math.isinf(fit.model.C) and fit.model.max_iter < 0:
+    if _ran_away(fit.model):
         text = "No boundary was found that parts the classes, so there is no hard margin to show."
         return Note(f"{text} Set a finite C, which allows slack.", "warning")
     return Note(
