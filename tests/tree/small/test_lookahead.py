@@ -14,6 +14,7 @@ from workings.tree.ranks import GAP, column_ranks, sorted_entries
 from workings.tree.small import growth, lookahead
 from workings.tree.small.menu import CORRECT, COST, LEAVES, menu_of
 from workings.tree.small.scan import CUT_CHARGE, NAT, NO_SPLIT, SCORE, SUBSET_CHARGE, tabulated_rows
+from workings.tree.small.workspace import new_search
 
 CATEGORICAL = np.array([False, False, True, True])
 
@@ -59,7 +60,7 @@ def category_scores(ranks, labels, weights):
 @given(seed=st.integers(0, 10**6), rows=st.integers(12, 60))
 def test_column_scores(seed, rows):
     task, ranks, labels, weights = table(seed, rows)
-    search = lookahead._new_search(*task)
+    search = new_search(*task, np.array([0.4]))
     lookahead._advance(search, 1)  # splits just the root
     for column, score in enumerate(search.scratch.best[:, SCORE]):
         if len(np.unique(ranks[column])) == 1:

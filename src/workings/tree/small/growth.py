@@ -18,6 +18,7 @@ from workings.tree.small.scan import (
     SCORE,
     Rows,
     Scratch,
+    add_rows,
     row_of,
     scan_ordered,
 )
@@ -114,11 +115,9 @@ def _count(rows: Rows, entries: Ints, s: Scratch) -> tuple[int, int, int]:
     """Fill `s.totals`. Returns their sum, their sum of w log w and the heaviest class."""
     for label in range(len(s.totals)):
         s.totals[label] = 0
-    for entry in entries:
-        s.totals[uint64(rows.labels[row_of(entry)])] += rows.weights[row_of(entry)]
-    total = base = heaviest = 0
+    total, base, heaviest = add_rows(rows, entries, s.totals), 0, 0
     for label in range(len(s.totals)):
-        total, base = total + s.totals[label], base + rows.xlogx[s.totals[label]]
+        base += rows.xlogx[s.totals[label]]
         if s.totals[label] > s.totals[heaviest]:
             heaviest = label
     return total, base, heaviest

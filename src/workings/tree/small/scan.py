@@ -22,6 +22,7 @@ CUT_CHARGE, SUBSET_CHARGE = 0.5, 0.7
 # The columns of `Scratch.best`. BRANCH is where gaps go. For a category, CUT is the number of
 # levels, and BRANCH is the heavier side.
 SCORE, CUT, BRANCH = range(3)
+_LEAP = 16  # entries, in the search for the end of a run
 
 
 class Rows(NamedTuple):
@@ -61,8 +62,11 @@ class Scratch(NamedTuple):
     @classmethod
     def empty(cls, n_rows: int, n_columns: int, n_classes: int) -> "Scratch":
         size = n_rows + 1
-        shapes = n_classes, n_classes, (n_columns, 3), (size, 5), (size, 2), size + n_classes
-        return cls._make([*(np.empty(shape, np.int64) for shape in shapes), np.empty(size, "u1")])
+        # The padding keeps the counts off the cache lines of another thread's.
+        totals, left = np.empty((2, n_classes + 16), np.int64)[:, 8:-8]
+        shapes = (n_columns, 3), (size, 5), (size, 2), size + n_classes
+        best, levels, pairs, spare = (np.empty(shape, np.int64) for shape in shapes)
+        return cls(totals, left, best, levels, pairs, spare, np.empty(size, np.uint8))
 
 
 @inline
@@ -87,17 +91,20 @@ def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, c
         present -= 1
     has_gaps = present < size
     reach = (at(entries, present - 1) >> 32) - (entries[0] >> 32)
-    few_cuts = reach * len(s.left) < size  # then summing afresh at each cut is less work
     best, place, gaps_left, best_weight = NO_SPLIT, 0, 0, 0
     for gaps_first in range(1 + has_gaps):
         for k in range(len(s.left)):
             s.left[k] = 0
         sums, weight = base, int64(0)
-        for i in range(present, size if gaps_first else 0):
-            sums, weight = _move_left(rows, at(entries, i), s, sums, weight, few_cuts)
+        if gaps_first:
+            weight = add_rows(rows, entries[present:], s.left)
+            sums = _recount(rows, s)
         # With gaps on the right, the last cut is "missing or not".
         span = entries[: present + has_gaps - gaps_first]
-        score, cut, weight = _best_cut(rows, span, s, (sums, weight, total), few_cuts)
+        if reach * len(s.left) < size:  # so few cuts that summing afresh at each is less work
+            score, cut, weight = _best_by_runs(rows, span, s, weight, total)
+        else:
+            score, cut, weight = _best_by_rows(rows, span, s, sums, weight, total)
         if score > best:
             best, place, gaps_left, best_weight = score, cut, gaps_first, weight
     choices = reach * (1 + has_gaps) + has_gaps
@@ -107,39 +114,66 @@ def scan_ordered(rows: Rows, entries: Ints, total: int, base: int, s: Scratch, c
 
 
 @inline
-def _best_cut(
-    rows: Rows, entries: Ints, s: Scratch, start: tuple[int, int, int], few_cuts: bool
+def _best_by_rows(
+    rows: Rows, entries: Ints, s: Scratch, sums: int, weight: int, total: int
 ) -> tuple[int, int, int]:
     """Move the rows left one at a time. Returns the best score, its last row and its weight.
 
-    `start` is w log w summed over both sides' classes, the left side's weight and the node's.
-    The sum is updated with each row, or with `few_cuts` made afresh at each cut.
+    `sums` is w log w summed over both sides' classes, and `weight` is the left side's.
     """
-    sums, weight, total = start
     best, place = NO_SPLIT, 0
     for i in range(len(entries) - 1):
-        sums, weight = _move_left(rows, entries[i], s, sums, weight, few_cuts)
-        above = at(entries, i + 1) >> 32
-        margin = above - (entries[i] >> 32)
-        if margin:
-            score = at(rows.cut_charge, 1 if above == GAP else margin)
-            score += _recount(rows, s) if few_cuts else sums
-            score -= at(rows.xlogx, weight) + at(rows.xlogx, total - weight)
+        row, low, high = row_of(entries[i]), entries[i] >> 32, at(entries, i + 1) >> 32
+        label, moved = uint64(rows.labels[row]), int64(rows.weights[row])
+        sums, weight = sums + change_of_sums(rows, s, label, moved), weight + moved
+        s.left[label] += moved
+        if high > low:
+            score = sums + _beside_sums(rows, low, high, weight, total)
             if score > best:
-                best, place = score, i << 32 | weight
+                best, place = score, i << 32 | weight  # one register for both
     return best, place >> 32, place & 0xFFFFFFFF
 
 
 @inline
-def _move_left(
-    rows: Rows, entry: int, s: Scratch, sums: int, weight: int, few_cuts: bool
-) -> tuple[int, int]:
-    """Add a row to `s.left`. Returns the new sum of w log w, unless `few_cuts`, and weight."""
-    label, moved = uint64(rows.labels[row_of(entry)]), int64(rows.weights[row_of(entry)])
-    if not few_cuts:
-        sums += change_of_sums(rows, s, label, moved)
-    s.left[label] += moved
-    return sums, weight + moved
+def _best_by_runs(
+    rows: Rows, entries: Ints, s: Scratch, weight: int, total: int
+) -> tuple[int, int, int]:
+    """`_best_by_rows`, moving all the rows of one rank at a time."""
+    best, place, best_weight, start = NO_SPLIT, 0, 0, 0
+    while at(entries, start) >> 32 < entries[-1] >> 32:
+        low, stop = at(entries, start) >> 32, start + 1
+        while stop + _LEAP < len(entries) and at(entries, stop + _LEAP) >> 32 == low:
+            stop += _LEAP
+        while at(entries, stop) >> 32 == low:
+            stop += 1
+        weight, start = weight + add_rows(rows, entries[start:stop], s.left), stop
+        score = _recount(rows, s) + _beside_sums(rows, low, at(entries, stop) >> 32, weight, total)
+        if score > best:
+            best, place, best_weight = score, stop - 1, weight
+    return best, place, best_weight
+
+
+@inline
+def _beside_sums(rows: Rows, low: int, high: int, weight: int, total: int) -> int:
+    """The rest of the score of a cut between two ranks: its margin, and the sizes of its sides."""
+    margin = at(rows.cut_charge, 1 if high == GAP else high - low)
+    return margin - at(rows.xlogx, weight) - at(rows.xlogx, total - weight)
+
+
+@inline
+def add_rows(rows: Rows, entries: Ints, by_class: Ints) -> int:
+    """Add each row's weight to its class, and return their sum."""
+    added = second = 0
+    for entry in entries:
+        label, weight = rows.labels[row_of(entry)], rows.weights[row_of(entry)]
+        added += weight
+        if len(by_class) == 2:  # two sums fit in registers
+            second += weight * label
+        else:
+            by_class[uint64(label)] += weight
+    if len(by_class) == 2:
+        by_class[0], by_class[1] = by_class[0] + added - second, by_class[1] + second
+    return added
 
 
 @inline
