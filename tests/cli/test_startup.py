@@ -2,10 +2,9 @@ import subprocess
 import sys
 
 SCRIPT = """
-import gc, sys
+import sys
 from workings.cli.startup import load_libraries
 load_libraries()
-assert gc.isenabled()
 assert not {"pandas", "scipy.stats"} & set(sys.modules)
 import pandas
 from sklearn.impute import SimpleImputer  # calls scipy.stats.mode through a bare import

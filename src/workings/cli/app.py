@@ -9,7 +9,7 @@ from typing import Any
 from cyclopts import App, CycloptsError, Parameter
 
 from workings.cli.output import note
-from workings.cli.startup import load_libraries
+from workings.cli.startup import collect_rarely, load_libraries
 from workings.errors import WorkingsError
 from workings.version import __version__
 
@@ -59,6 +59,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: Sequence[str] | None) -> int | None:
+    if own_process := arguments is None:
+        collect_rarely()
     app = App(
         name="workings",
         help="Five classical classifiers that fit exactly, run fast and show their arithmetic.",
@@ -72,7 +74,7 @@ def _run(arguments: Sequence[str] | None) -> int | None:
     command, bound, _ = app.parse_args(words, print_error=False, exit_on_error=False)
     if command.__name__ not in COMMANDS or command.__name__ == "inspect":  # these use no model
         return command(*bound.args, **bound.kwargs)
-    if arguments is None:
+    if own_process:
         load_libraries()
     from workings.jit import on_first_compile
 

@@ -1,4 +1,7 @@
-"""Loading the libraries is most of a short run, so a process of our own does it thriftily."""
+"""Loading the libraries is most of a short run, so a process of our own does it thriftily.
+
+These change the whole process, which must be the command.
+"""
 
 import atexit
 import gc
@@ -10,20 +13,21 @@ from types import ModuleType
 from typing import Any
 
 
+def collect_rarely() -> None:
+    """The libraries' objects last until exit. Searching them for garbage, as they load and again
+    at the end, would take a quarter of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+
+
 def load_libraries() -> None:
-    """Import what every model needs. This changes the whole process, which must be the command."""
-    # The libraries' objects last until exit. Searching them for garbage, as they load and again
-    # at the end, would take a quarter of a short run.
-    gc.disable()
+    """Import what every model needs."""
     # scikit-learn imports pandas in case it is handed a frame, and we hand it none. It imports
     # scipy.stats for functions that few commands call, and SciPy loads that itself on first use.
     with _standing_in("pandas", None), _standing_in("scipy.stats", _Postponed("scipy.stats")):
         import_module("sklearn")
     import_module("numba")
     gc.freeze()
-    gc.set_threshold(100_000)
-    gc.enable()
-    atexit.register(gc.freeze)
 
 
 class _Postponed(ModuleType):
