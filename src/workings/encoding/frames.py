@@ -77,6 +77,7 @@ def _numeric_schema(names: tuple[str, ...]) -> Schema:
 def _numbers(frame: nw.DataFrame[Any], positions: Sequence[int]) -> tuple[list[int], Floats]:
     """Those of the columns that one call converts exactly, and their values."""
     native, pandas = frame.to_native(), frame.implementation.is_pandas()
+    kinds: list[str]
     if pandas:  # asking through narwhals would take longer than predicting a row
         kinds = [dtype.kind if isinstance(dtype, np.dtype) else "O" for dtype in native.dtypes]
     else:

@@ -18,7 +18,7 @@ def label_array(y: Any) -> Array:
     """The labels as a flat array of their own type."""
     if y is None:
         raise DataError("A classifier requires y to be passed, but the target y is None.")
-    if hasattr(y, "to_pylist") and getattr(y, "null_count", 0):
+    if hasattr(y, "to_pylist") and hasattr(y, "null_count") and y.null_count:
         y = y.to_pylist()  # Arrow would hand NumPy some other level for a dictionary's gap
     labels = np.asarray(y)
     if labels.dtype.kind == "U" and isinstance(y, list | tuple) and labels.ndim == 1:  # noqa: SIM102

@@ -86,7 +86,7 @@ class Marker:
         """Raises `DataError` if the text cannot be read as a tree over these columns."""
         self.statements = parse(text, self._respell)
         for statement in self.statements:
-            if statement.clauses and statement.column in self.left_out:
+            if statement.column and statement.column in self.left_out:
                 fail(statement.line, self.left_out[statement.column])
         written = from_statements(self.statements)
         try:
